@@ -1,0 +1,24 @@
+/* SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause */
+/* One request at a time on a netlink socket of any family. */
+#pragma once
+
+#include <libmnl/libmnl.h>
+#include <stdint.h>
+
+struct netlink;
+
+/* Returns 0 to go on, or a negative errno that the transaction then returns. */
+typedef int netlink_reply_fn(const struct nlmsghdr *reply, void *ctx);
+
+int netlink_open(struct netlink **nl, int family);
+void netlink_close(struct netlink *nl);
+
+/* Starts the next request, with 8 KiB of room for mnl_attr_put() and its kin. */
+struct nlmsghdr *netlink_request(struct netlink *nl, uint16_t type);
+
+/*
+ * Sends the request with @flags (NLM_F_ACK or NLM_F_DUMP) and passes each reply to @fn. Reads
+ * to the end even after an error, so the socket stays usable, but @fn must not use it. Returns
+ * -EAGAIN if the kernel marks a dump as inconsistent: drop what was gathered and ask again.
+ */
+int netlink_transact(struct netlink *nl, uint16_t flags, netlink_reply_fn *fn, void *ctx);
