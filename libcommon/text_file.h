@@ -1,0 +1,49 @@
+/* SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause */
+/* Reads the text files that people write and save, line by line, with errors by file and line. */
+#pragma once
+
+#include <stddef.h>
+#include <stdint.h>
+
+#define TEXT_LINE_MAX 4096
+#define TEXT_FILE_MAX (1U << 30)
+
+/* A whole message for the user, "FILE:LINE: cause", that is safe to print on a terminal. */
+struct file_error {
+	char message[512];
+};
+
+/* The bytes from .at up to .end. */
+struct span {
+	const char *at;
+	const char *end;
+};
+
+struct text_file {
+	const char *name;
+	uint32_t line; /* the number of the line last returned */
+	struct file_error *error;
+
+	/* Private. */
+	struct span unread;
+	char *buffer;
+	int fd;
+	size_t total;
+};
+
+/* A @path of "-" is standard input. Returns 0, or a negative errno value and fills @error. */
+int text_file_open(struct text_file *file, const char *path, struct file_error *error);
+void text_file_from_memory(struct text_file *file, const char *name, const char *text,
+			   size_t length, struct file_error *error);
+void text_file_close(struct text_file *file);
+
+/*
+ * Gives the next line that is not blank, without a byte-order mark or the spaces around it. It
+ * lasts until the next call. Returns 1, 0 at the end, or a negative errno value and fills the error.
+ */
+int text_file_next(struct text_file *file, struct span *line);
+
+/* Describe a fault, and return -EINVAL. A @line of 0 stands for the whole file. */
+__attribute__((format(printf, 4, 5))) int file_fail(struct file_error *error, const char *name,
+						    uint32_t line, const char *format, ...);
+#define text_file_fail(file, ...) file_fail((file)->error, (file)->name, (file)->line, __VA_ARGS__)
