@@ -1,0 +1,77 @@
+/* SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause */
+/* One MAD in flight, with what its LRH, GRH, BTH and DETH would say. */
+#pragma once
+
+#include <infiniband/umad_sm.h>
+#include <infiniband/umad_types.h>
+#include <stdbool.h>
+
+enum {
+	PACKET_MAD_BYTES = 256,
+	LID_UNICAST_END = 0xc000,
+	LID_PERMISSIVE = 0xffff,
+	PKEY_DEFAULT = 0xffff,
+	PKEY_FULL_MEMBER = 0x8000,
+};
+
+union packet_mad {
+	uint8_t bytes[PACKET_MAD_BYTES];
+	struct umad_hdr hdr;
+	struct umad_smp smp;
+	struct umad_rmpp_packet rmpp;
+	struct umad_vendor_packet vendor;
+	struct umad_dm_packet pma; /* the PMA's data starts at byte 64 too */
+};
+
+/* Host byte order, but for the GID. The sender fills the "peer" as its destination. */
+struct packet_address {
+	uint16_t peer_lid;   /* sending: the DLID; received: the SLID */
+	uint16_t pkey_index; /* in this port's table */
+	uint32_t peer_qp;
+	uint8_t sl;
+	uint8_t path_bits; /* the low LMC bits of this port's LID */
+	bool has_grh;
+	uint8_t hop_limit;
+	uint8_t traffic_class;
+	uint32_t flow_label;
+	union umad_gid peer_gid;
+};
+
+struct packet {
+	union packet_mad mad;
+	struct packet_address address;
+	uint64_t due_ns; /* when a delayed packet arrives, on CLOCK_MONOTONIC; 0 for at once */
+};
+
+static inline bool class_is_smp(uint8_t mgmt_class)
+{
+	return mgmt_class == UMAD_CLASS_SUBN_LID_ROUTED ||
+	       mgmt_class == UMAD_CLASS_SUBN_DIRECTED_ROUTE;
+}
+
+static inline bool class_has_oui(uint8_t mgmt_class)
+{
+	return mgmt_class >= UMAD_CLASS_VENDOR_RANGE2_START &&
+	       mgmt_class <= UMAD_CLASS_VENDOR_RANGE2_END;
+}
+
+/* Baseboard management marks its responses in the modifier. */
+static inline bool hdr_is_response(const struct umad_hdr *hdr)
+{
+	return (hdr->method & UMAD_METHOD_RESP_MASK) || hdr->method == UMAD_METHOD_TRAP_REPRESS ||
+	       (hdr->mgmt_class == UMAD_CLASS_BM && (hdr->attr_mod & htobe32(1)));
+}
+
+static inline bool hdr_is_get_or_set(const struct umad_hdr *hdr)
+{
+	return hdr->method == UMAD_METHOD_GET || hdr->method == UMAD_METHOD_SET;
+}
+
+/* Turns a Get or Set into its GetResp. */
+static inline void hdr_make_response(struct umad_hdr *hdr, uint16_t status)
+{
+	if (hdr->mgmt_class == UMAD_CLASS_SUBN_DIRECTED_ROUTE)
+		status |= UMAD_SMP_DIRECTION;
+	hdr->method = UMAD_METHOD_GET_RESP;
+	hdr->status = htobe16(status);
+}
