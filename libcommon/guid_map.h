@@ -13,7 +13,7 @@ struct guid_map {
 	uint32_t count;
 };
 
-/* Returns 0, -EEXIST (the old value stays) or -ENOMEM. */
+/* Returns 0, -EEXIST (the old value stays), -EINVAL (@guid is zero) or -ENOMEM. */
 int guid_map_add(struct guid_map *map, uint64_t guid, uint32_t value);
 
 /* The value for @guid, or GUID_MAP_NONE. */

@@ -32,7 +32,7 @@ enum link_speed {
 /* One of Active, Enabled or Supported, from each of the four fields that hold speeds. */
 struct link_speed_bits {
 	uint8_t base; /* PortInfo:LinkSpeed*: SDR, DDR, QDR */
-	uint8_t ext; /* PortInfo:LinkSpeedExt*: FDR, EDR, HDR, NDR */
+	uint8_t ext;  /* PortInfo:LinkSpeedExt*: FDR, EDR, HDR, NDR */
 	uint8_t ext2; /* PortInfo:LinkSpeedExt*2: XDR */
 	uint8_t mlnx; /* Mellanox ExtendedPortInfo:LinkSpeed*: FDR10 */
 };

@@ -5,18 +5,14 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "libcommon/span.h"
+
 #define TEXT_LINE_MAX 4096
 #define TEXT_FILE_MAX (1U << 30)
 
 /* A whole message for the user, "FILE:LINE: cause", that is safe to print on a terminal. */
 struct file_error {
 	char message[512];
-};
-
-/* The bytes from .at up to .end. */
-struct span {
-	const char *at;
-	const char *end;
 };
 
 struct text_file {
@@ -27,7 +23,7 @@ struct text_file {
 	/* Private. */
 	struct span unread;
 	char *buffer;
-	int fd;
+	int fd; /* -1 once there is no more to read */
 	size_t total;
 };
 
@@ -39,7 +35,7 @@ void text_file_close(struct text_file *file);
 
 /*
  * Gives the next line that is not blank, without a byte-order mark or the spaces around it. It
- * lasts until the next call. Returns 1, 0 at the end, or a negative errno value and fills the error.
+ * lasts until the next call. Returns 1, 0 at the end, or a negative errno value and an error.
  */
 int text_file_next(struct text_file *file, struct span *line);
 

@@ -12,7 +12,7 @@
 #include "libcommon/text_file.h"
 
 #define TOPO_NONE UINT32_MAX /* no such node or port */
-#define TOPO_DESC_MAX 64 /* bytes in a NodeDescription */
+#define TOPO_DESC_MAX 64     /* bytes in a NodeDescription */
 #define TOPO_NODE_PORTS_MAX 254
 #define TOPO_NODES_MAX (1U << 20)
 #define TOPO_PORTS_MAX (1U << 23)
@@ -46,7 +46,7 @@ struct topo_port {
 	uint64_t guid;
 	uint32_t node;
 	uint32_t peer; /* index of the port at the cable's far end, or TOPO_NONE */
-	uint16_t lid; /* 0 if unknown */
+	uint16_t lid;  /* 0 if unknown */
 	uint8_t lmc;
 	uint8_t number;
 	uint8_t width; /* enum link_width; the same at both ends, and may be unknown */
@@ -64,7 +64,7 @@ struct topology {
 
 	/* What the reader passed over or made up for. */
 	uint32_t inferred_count; /* nodes with .inferred set */
-	uint32_t stray_lines; /* headings, prompts and error messages */
+	uint32_t stray_lines;	 /* headings, prompts and error messages */
 	uint32_t first_stray_line;
 
 	/* Private. */
@@ -106,8 +106,8 @@ int topo_add_node(struct topology *topo, enum topo_node_type type, uint64_t guid
 void topo_set_description(struct topo_node *node, const char *text, size_t length);
 
 /*
- * Cables two ports, given by index. Doing so again only fills in a width or speed that was
- * unknown. Returns 0, -EBUSY if either is cabled elsewhere, or -EINVAL for port 0 or @a == @b.
+ * Cables two ports, given by index. Doing so again keeps the lower width and speed of those
+ * known. Returns 0, -EBUSY if either is cabled elsewhere, or -EINVAL for port 0 or @a == @b.
  */
 int topo_connect(struct topology *topo, uint32_t a, uint32_t b, enum link_width width,
 		 enum link_speed speed);

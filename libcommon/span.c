@@ -1,0 +1,118 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+// Words, quoted text and numbers from a cursor, whatever the locale.
+#include "libcommon/span.h"
+
+#include <string.h>
+
+/* A digit's value plus one. */
+static const uint8_t digits[256] = {
+	['0'] = 1,  2,	3,  4,	5,  6,	7, 8, 9, 10, //
+	['A'] = 11, 12, 13, 14, 15, 16,		     //
+	['a'] = 11, 12, 13, 14, 15, 16,
+};
+
+struct span span_trim(struct span span)
+{
+	span_skip_spaces(&span);
+	while (span.end > span.at) {
+		if (span.end[-1] == ' ' || span.end[-1] == '\t')
+			span.end--;
+		else if (span_length(span) >= 2 && !memcmp(span.end - 2, "\xc2\xa0", 2))
+			span.end -= 2;
+		else
+			break;
+	}
+	return span;
+}
+
+struct span span_take_letters(struct span *span)
+{
+	struct span run;
+
+	span_skip_spaces(span);
+	run.at = run.end = span->at;
+	while (run.end < span->end && (*run.end | 0x20) >= 'a' && (*run.end | 0x20) <= 'z')
+		run.end++;
+	span->at = run.end;
+	return run;
+}
+
+struct span span_take_word(struct span *span)
+{
+	struct span run;
+
+	span_skip_spaces(span);
+	run.at = run.end = span->at;
+	while (run.end < span->end && *run.end != ' ' && *run.end != '\t' &&
+	       (*run.end != '\xc2' || run.end + 1 == span->end || run.end[1] != '\xa0'))
+		run.end++;
+	span->at = run.end;
+	return run;
+}
+
+static bool take_quoted(struct span *span, struct span *text, bool to_last)
+{
+	struct span rest = *span;
+	const char *quote;
+
+	if (!span_take(&rest, '"'))
+		return false;
+	quote = to_last ? memrchr(rest.at, '"', span_length(rest)) :
+			  memchr(rest.at, '"', span_length(rest));
+	if (!quote)
+		return false;
+	*text = (struct span){ rest.at, quote };
+	span->at = quote + 1;
+	return true;
+}
+
+bool span_take_quoted(struct span *span, struct span *text)
+{
+	return take_quoted(span, text, false);
+}
+
+bool span_take_quoted_to_last(struct span *span, struct span *text)
+{
+	return take_quoted(span, text, true);
+}
+
+static inline bool take_digits(struct span *span, const char *first, unsigned int base,
+			       uint64_t *value)
+{
+	const char *at = first;
+	uint64_t sum = 0;
+
+	for (; at < span->end; at++) {
+		unsigned int digit = digits[(unsigned char)*at] - 1U;
+
+		if (digit >= base)
+			break;
+		if (sum > UINT64_MAX / base || __builtin_add_overflow(sum * base, digit, &sum))
+			return false;
+	}
+	if (at == first)
+		return false;
+	span->at = at;
+	*value = sum;
+	return true;
+}
+
+static bool at_hex_prefix(struct span *span)
+{
+	return span_skip_spaces(span) && span_length(*span) >= 2 && span->at[0] == '0' &&
+	       (span->at[1] | 0x20) == 'x';
+}
+
+bool span_take_hex(struct span *span, uint64_t *value)
+{
+	size_t prefix = at_hex_prefix(span) ? 2 : 0;
+
+	return take_digits(span, span->at + prefix, 16, value);
+}
+
+bool span_take_number(struct span *span, uint64_t *value)
+{
+	if (at_hex_prefix(span))
+		return span_take_hex(span, value);
+	return take_digits(span, span->at, 10, value);
+}
