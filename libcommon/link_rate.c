@@ -2,9 +2,7 @@
 // One table of widths and one of speeds, after IBA volume 1, 14.2.5.6 (PortInfo).
 #include "libcommon/link_rate.h"
 
-#include <stdbool.h>
 #include <string.h>
-#include <strings.h>
 
 static const struct {
 	const char *name;
@@ -16,7 +14,7 @@ static const struct {
 
 /* Rates are for one lane, in Mb/s. */
 static const struct {
-	const char *name;
+	char name[8];
 	struct link_speed_bits active;
 	uint32_t nominal;
 	uint32_t data;
@@ -32,11 +30,6 @@ static const struct {
 	[LINK_XDR] = { "XDR", { .base = 4, .ext2 = 2 }, 200000, 200000 },
 };
 
-static bool is_name(const char *name, const char *text, size_t length)
-{
-	return name && strlen(name) == length && !strncasecmp(name, text, length);
-}
-
 const char *link_width_name(enum link_width width)
 {
 	return width <= LINK_12X ? widths[width].name : NULL;
@@ -44,7 +37,7 @@ const char *link_width_name(enum link_width width)
 
 const char *link_speed_name(enum link_speed speed)
 {
-	return speed <= LINK_XDR ? speeds[speed].name : NULL;
+	return speed && speed <= LINK_XDR ? speeds[speed].name : NULL;
 }
 
 enum link_width link_width_parse(const char *text, size_t length)
@@ -60,11 +53,14 @@ enum link_width link_width_parse(const char *text, size_t length)
 
 enum link_speed link_speed_parse(const char *text, size_t length)
 {
-	if (!length)
+	char name[sizeof(speeds->name)] = { 0 };
+
+	if (length >= sizeof(name))
 		return LINK_SPEED_UNKNOWN;
-	for (enum link_speed speed = LINK_SDR; speed <= LINK_XDR; speed++)
-		if ((text[0] & ~0x20) == speeds[speed].name[0] &&
-		    is_name(speeds[speed].name, text, length))
+	for (size_t i = 0; i < length; i++)
+		name[i] = (char)(text[i] >= 'a' ? text[i] - 'a' + 'A' : text[i]);
+	for (enum link_speed speed = LINK_XDR; speed >= LINK_SDR; speed--)
+		if (!memcmp(name, speeds[speed].name, sizeof(name)))
 			return speed;
 	return LINK_SPEED_UNKNOWN;
 }

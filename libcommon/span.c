@@ -14,7 +14,7 @@ static const uint8_t digits[256] = {
 struct span span_trim(struct span span)
 {
 	span_skip_spaces(&span);
-	while (span.end > span.at) {
+	while (span.end > span.at && (signed char)span.end[-1] <= ' ') {
 		if (span.end[-1] == ' ' || span.end[-1] == '\t')
 			span.end--;
 		else if (span_length(span) >= 2 && !memcmp(span.end - 2, "\xc2\xa0", 2))
@@ -43,14 +43,18 @@ struct span span_take_word(struct span *span)
 
 	span_skip_spaces(span);
 	run.at = run.end = span->at;
-	while (run.end < span->end && *run.end != ' ' && *run.end != '\t' &&
-	       (*run.end != '\xc2' || run.end + 1 == span->end || run.end[1] != '\xa0'))
-		run.end++;
+	for (; run.end < span->end; run.end++) {
+		struct span rest = { run.end, span->end };
+
+		span_skip_spaces(&rest);
+		if (rest.at != run.end)
+			break;
+	}
 	span->at = run.end;
 	return run;
 }
 
-static bool take_quoted(struct span *span, struct span *text, bool to_last)
+static inline bool take_quoted(struct span *span, struct span *text, bool to_last)
 {
 	struct span rest = *span;
 	const char *quote;
@@ -76,43 +80,45 @@ bool span_take_quoted_to_last(struct span *span, struct span *text)
 	return take_quoted(span, text, true);
 }
 
-static inline bool take_digits(struct span *span, const char *first, unsigned int base,
-			       uint64_t *value)
+static inline bool at_hex_prefix(struct span *span)
 {
-	const char *at = first;
-	uint64_t sum = 0;
-
-	for (; at < span->end; at++) {
-		unsigned int digit = digits[(unsigned char)*at] - 1U;
-
-		if (digit >= base)
-			break;
-		if (sum > UINT64_MAX / base || __builtin_add_overflow(sum * base, digit, &sum))
-			return false;
-	}
-	if (at == first)
-		return false;
-	span->at = at;
-	*value = sum;
-	return true;
-}
-
-static bool at_hex_prefix(struct span *span)
-{
-	return span_skip_spaces(span) && span_length(*span) >= 2 && span->at[0] == '0' &&
+	return span_skip_spaces(span) && span->at[0] == '0' && span_length(*span) >= 2 &&
 	       (span->at[1] | 0x20) == 'x';
 }
 
 bool span_take_hex(struct span *span, uint64_t *value)
 {
 	size_t prefix = at_hex_prefix(span) ? 2 : 0;
+	const char *first = span->at + prefix;
+	const char *at = first;
+	uint64_t sum = 0;
 
-	return take_digits(span, span->at + prefix, 16, value);
+	for (; at < span->end && digits[(unsigned char)*at]; at++)
+		sum = sum * 16 + digits[(unsigned char)*at] - 1;
+	if (at == first)
+		return false;
+	for (; at - first > 16; first++)
+		if (*first != '0')
+			return false;
+	span->at = at;
+	*value = sum;
+	return true;
 }
 
 bool span_take_number(struct span *span, uint64_t *value)
 {
+	uint64_t sum = 0;
+	const char *at;
+
 	if (at_hex_prefix(span))
 		return span_take_hex(span, value);
-	return take_digits(span, span->at, 10, value);
+	for (at = span->at; at < span->end && *at >= '0' && *at <= '9'; at++)
+		if (__builtin_mul_overflow(sum, 10, &sum) ||
+		    __builtin_add_overflow(sum, *at - '0', &sum))
+			return false;
+	if (at == span->at)
+		return false;
+	span->at = at;
+	*value = sum;
+	return true;
 }

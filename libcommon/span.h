@@ -23,15 +23,18 @@ static inline size_t span_length(struct span span)
 /* Returns whether anything is left. Text pasted from a web page has no-break spaces. */
 static inline bool span_skip_spaces(struct span *span)
 {
-	for (; span->at < span->end; span->at++) {
-		unsigned char c = (unsigned char)*span->at;
+	const char *at = span->at;
 
-		if (c == 0xc2 && span->at + 1 < span->end && (unsigned char)span->at[1] == 0xa0)
-			span->at++;
-		else if (c != ' ' && c != '\t')
-			return true;
+	for (; at < span->end; at++) {
+		if ((signed char)*at > ' ')
+			break;
+		if (*at == '\xc2' && at + 1 < span->end && at[1] == '\xa0')
+			at++;
+		else if (*at != ' ' && *at != '\t')
+			break;
 	}
-	return false;
+	span->at = at;
+	return at < span->end;
 }
 
 static inline bool span_take(struct span *span, char c)
@@ -42,13 +45,13 @@ static inline bool span_take(struct span *span, char c)
 	return true;
 }
 
-/* Whether @span is @word, which is in lower case, in any letter case. */
+/* Whether @span is @word, which is all lower-case letters, in any letter case. */
 static inline bool span_is(struct span span, const char *word)
 {
-	for (; span.at < span.end && *word; span.at++, word++)
-		if (*span.at != *word && (*word < 'a' || (*span.at | 0x20) != *word))
+	for (; *word; span.at++, word++)
+		if (span.at == span.end || (*span.at | 0x20) != *word)
 			return false;
-	return span.at == span.end && !*word;
+	return span.at == span.end;
 }
 
 /* Drops the spaces at both ends. */

@@ -38,6 +38,11 @@ static int fail_errno(struct text_file *file, int code)
 	return -code;
 }
 
+static bool has_cr_or_nul(struct span text)
+{
+	return memchr(text.at, '\r', span_length(text)) || memchr(text.at, '\0', span_length(text));
+}
+
 void text_file_from_memory(struct text_file *file, const char *name, const char *text,
 			   size_t length, struct file_error *error)
 {
@@ -47,6 +52,7 @@ void text_file_from_memory(struct text_file *file, const char *name, const char 
 		.unread = { text, text + length },
 		.fd = -1,
 	};
+	file->has_cr_or_nul = has_cr_or_nul(file->unread);
 }
 
 int text_file_open(struct text_file *file, const char *path, struct file_error *error)
@@ -89,6 +95,7 @@ static int refill(struct text_file *file)
 		file->fd = -1;
 	}
 	file->unread = (struct span){ file->buffer, file->buffer + kept + got };
+	file->has_cr_or_nul = has_cr_or_nul(file->unread);
 	file->total += (size_t)got;
 	if (file->total > TEXT_FILE_MAX)
 		return file_fail(file->error, file->name, 0, "larger than the limit of %u MiB",
@@ -119,7 +126,7 @@ static int cut_line(struct text_file *file, struct span *line)
 		return 0;
 	*line = (struct span){ file->unread.at, end ? end : file->unread.at + window };
 	file->unread.at = end ? end + 1 : line->end;
-	cr = memchr(line->at, '\r', span_length(*line));
+	cr = file->has_cr_or_nul ? memchr(line->at, '\r', span_length(*line)) : NULL;
 	if (cr && cr + 1 < line->end)
 		file->unread.at = cr + 1;
 	if (cr)
@@ -127,7 +134,7 @@ static int cut_line(struct text_file *file, struct span *line)
 	return 1;
 }
 
-static bool starts_with(struct span line, const char *bytes)
+static inline bool starts_with(struct span line, const char *bytes)
 {
 	return span_length(line) >= strlen(bytes) && !memcmp(line.at, bytes, strlen(bytes));
 }
@@ -140,7 +147,7 @@ int text_file_next(struct text_file *file, struct span *line)
 		file->line++;
 		if (starts_with(*line, "\xff\xfe") || starts_with(*line, "\xfe\xff"))
 			return text_file_fail(file, "this is UTF-16; save it as UTF-8");
-		if (memchr(line->at, '\0', span_length(*line)))
+		if (file->has_cr_or_nul && memchr(line->at, '\0', span_length(*line)))
 			return text_file_fail(file, "holds a NUL byte, so is not plain text");
 		if (span_length(*line) > TEXT_LINE_MAX)
 			return text_file_fail(file, "line longer than %d bytes", TEXT_LINE_MAX);

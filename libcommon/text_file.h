@@ -25,6 +25,7 @@ struct text_file {
 	char *buffer;
 	int fd; /* -1 once there is no more to read */
 	size_t total;
+	bool has_cr_or_nul; /* if not, no line need be searched for them */
 };
 
 /* A @path of "-" is standard input. Returns 0, or a negative errno value and fills @error. */

@@ -94,23 +94,26 @@ static const char *parse_port_number(struct span *text, struct topo_line_end *en
 	return parse_port_suffixes(text, end);
 }
 
-/* "4xQDR". ibnetdiscover writes question marks for a part that it does not know. */
-static void parse_rate(struct span word, struct topo_line *line)
+/* "4xQDR", "4x" or "QDR". ibnetdiscover writes question marks for what it does not know. */
+static bool parse_rate(struct span word, struct topo_line *line)
 {
+	enum link_width width = LINK_WIDTH_UNKNOWN;
+	enum link_speed speed;
 	const char *x = word.at;
 
 	while (x < word.end && ((*x >= '0' && *x <= '9') || *x == '?'))
 		x++;
-	if (x < word.end && (*x | 0x20) == 'x') {
-		enum link_width width = link_width_parse(word.at, (size_t)(x - word.at));
-
+	if (x > word.at && x < word.end && (*x | 0x20) == 'x' && *word.at != '?') {
+		width = link_width_parse(word.at, (size_t)(++x - word.at));
 		if (!width)
-			return;
-		line->width = width;
-		x++;
+			return false;
 	}
-	if (!line->speed)
-		line->speed = link_speed_parse(x, (size_t)(word.end - x));
+	speed = link_speed_parse(x, (size_t)(word.end - x));
+	if (width)
+		line->width = width;
+	if (speed)
+		line->speed = speed;
+	return speed || x == word.end ? width || speed : *x == '?';
 }
 
 /* ibsim's w=, s= and e=, which hold PortInfo's bits. */
@@ -166,20 +169,21 @@ static const char *parse_tail(struct span text, struct topo_line *line, struct t
 	bool comment = false;
 
 	while (span_skip_spaces(&text)) {
-		struct span start = text;
+		struct span name = { text.at, text.at };
 		const char *fault = NULL;
-		struct span name;
 
-		if (span_take(&text, '#')) {
+		if (*text.at == '#') {
+			text.at++;
 			comment = true;
 			continue;
 		}
-		if (comment && *text.at == '"' &&
+		if (*text.at == '"' && comment &&
 		    span_take_quoted_to_last(&text, &line->description)) {
 			end = after;
 			continue;
 		}
-		name = span_take_letters(&text);
+		if (*text.at >= 'A')
+			name = span_take_letters(&text);
 		if (span_is(name, "lid") || span_is(name, "lmc")) {
 			fault = parse_address(name, &text, end);
 		} else if (span_is(name, "enhanced")) {
@@ -187,20 +191,14 @@ static const char *parse_tail(struct span text, struct topo_line *line, struct t
 		} else if (span_length(name) == 1 && span_take(&text, '=')) {
 			fault = parse_option(name, &text, &options);
 		} else {
-			enum link_speed speed = line->speed;
-			enum link_width width = line->width;
-			struct span word = span_take_word(&start);
-
-			text = start;
-			parse_rate(word, line);
-			if (!comment && line->speed == speed &&
-			    (line->width == width || (word.end[-1] | 0x20) != 'x'))
+			text.at = name.at;
+			if (!parse_rate(span_take_word(&text), line) && !comment)
 				fault = "expected a rate such as 4xHDR, or \"#\", after the name";
 		}
 		if (fault)
 			return fault;
 	}
-	if (!line->width)
+	if (!line->width && options.width)
 		line->width = link_width_decode(options.width);
 	if (!line->speed && (options.speed.base || options.speed.ext))
 		line->speed = link_speed_decode(options.speed);
