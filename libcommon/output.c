@@ -1,0 +1,260 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+// Record output: the choice of columns, and each format.
+#include "output.h"
+
+#include <ctype.h>
+#include <err.h>
+#include <libsmartcols.h>
+#include <locale.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "message.h"
+#include "parse.h"
+
+enum format {
+	FORMAT_TABLE,
+	FORMAT_TABS,
+	FORMAT_JSON,
+	FORMAT_CSV
+};
+
+#define KEY_MAX 48
+
+struct shown {
+	size_t column;
+	size_t key_length;
+	char key[KEY_MAX]; // ,"name": ready to copy
+};
+
+struct output {
+	const struct record_type *type;
+	enum format format;
+	FILE *stream;
+	struct shown *shown;
+	size_t shown_count;
+	struct text line;
+	struct libscols_table *table;
+	struct libscols_line *parent;
+};
+
+bool wants_colour(FILE *stream)
+{
+	const char *no_colour = getenv("NO_COLOR");
+
+	return !(no_colour && *no_colour) && isatty(fileno(stream));
+}
+
+size_t record_column(const struct record_type *type, const char *name)
+{
+	struct near_names near = { .wanted = name };
+
+	for (size_t i = 0; i < type->count; i++) {
+		if (!strcasecmp(name, type->columns[i].name))
+			return i;
+		near_offer(&near, type->columns[i].name);
+	}
+	usage_error("unknown column \"%s\"%s", name, near_hint(&near));
+}
+
+bool output_shows(const struct output *output, size_t column)
+{
+	for (size_t i = 0; i < output->shown_count; i++)
+		if (output->shown[i].column == column)
+			return true;
+	return false;
+}
+
+static void show(struct output *output, size_t column)
+{
+	struct shown *shown = &output->shown[output->shown_count];
+
+	if (output_shows(output, column))
+		return;
+	shown->column = column;
+	snprintf(shown->key, KEY_MAX, "%c\"%s\":", output->shown_count ? ',' : '{',
+		 output->type->columns[column].name);
+	shown->key_length = strlen(shown->key);
+	output->shown_count++;
+}
+
+static void show_list(struct output *output, const char *list)
+{
+	char *copy, *rest;
+
+	if (!list || !strcasecmp(list, "all")) {
+		for (size_t i = 0; i < output->type->count; i++)
+			show(output, i);
+		return;
+	}
+	copy = xstrdup(list);
+	for (char *name = strtok_r(copy, ", ", &rest); name; name = strtok_r(NULL, ", ", &rest))
+		show(output, record_column(output->type, name));
+	free(copy);
+}
+
+static void add_heading(struct output *output, size_t position)
+{
+	for (const char *c = output->type->columns[output->shown[position].column].name; *c; c++)
+		text_char(&output->line,
+			  (char)(output->format == FORMAT_CSV ? *c : toupper((uint8_t)*c)));
+}
+
+static void open_table(struct output *output, bool headings)
+{
+	// Cell widths are those of the user's character set.
+	setlocale(LC_CTYPE, "");
+	output->table = scols_new_table();
+	if (!output->table)
+		errx(EXIT_FAILURE, "out of memory");
+	scols_table_set_stream(output->table, output->stream);
+	scols_table_enable_noheadings(output->table, !headings);
+	scols_table_enable_noencoding(output->table, true);
+	scols_table_enable_colors(output->table, wants_colour(output->stream));
+	scols_table_set_column_separator(output->table, "  ");
+	for (size_t i = 0; i < output->shown_count; i++) {
+		const unsigned int flags = output->type->columns[output->shown[i].column].flags;
+
+		add_heading(output, i);
+		if (!scols_table_new_column(output->table, text_string(&output->line), 0,
+					    (flags & COLUMN_RIGHT ? SCOLS_FL_RIGHT : 0) |
+						    (flags & COLUMN_TRUNCATE ? SCOLS_FL_TRUNC : 0) |
+						    (flags & COLUMN_WRAP ? SCOLS_FL_WRAP : 0) |
+						    (output->type->tree && !i ? SCOLS_FL_TREE : 0)))
+			errx(EXIT_FAILURE, "out of memory");
+		output->line.length = 0;
+	}
+}
+
+static void end_field(struct output *output, size_t position)
+{
+	if (position + 1 == output->shown_count)
+		text_char(&output->line, '\n');
+	else
+		text_char(&output->line, output->format == FORMAT_CSV ? ',' : '\t');
+}
+
+static enum format choose_format(const struct output_options *options, bool stream)
+{
+	if (options->json && options->csv)
+		usage_error("choose one of --json and --csv");
+	if (output_is_table(options))
+		return stream ? FORMAT_TABS : FORMAT_TABLE;
+	return options->json ? FORMAT_JSON : FORMAT_CSV;
+}
+
+struct output *output_open(const struct output_options *options, const struct record_type *type)
+{
+	struct output *output = xcalloc(1, sizeof(*output));
+	const char *asked = options->columns;
+
+	output->type = type;
+	output->format = choose_format(options, type->stream);
+	output->stream = options->stream ? options->stream : stdout;
+	output->shown = xcalloc(type->count, sizeof(*output->shown));
+	if (!asked || *asked == '+')
+		show_list(output, output_is_table(options) ? type->brief : NULL);
+	if (asked)
+		show_list(output, asked + (*asked == '+'));
+	if (!output->shown_count)
+		usage_error("--output needs at least one column");
+
+	if (output->format == FORMAT_TABLE) {
+		open_table(output, !options->no_headings);
+	} else if (output->format != FORMAT_JSON && !options->no_headings) {
+		for (size_t i = 0; i < output->shown_count; i++) {
+			add_heading(output, i);
+			end_field(output, i);
+		}
+		text_write(&output->line, output->stream);
+	}
+	return output;
+}
+
+static struct libscols_line *table_row(struct output *output, const struct value *row,
+				       struct libscols_line *parent)
+{
+	static const char *const colours[] = {
+		[TONE_GOOD] = "green", [TONE_WARNING] = "brown", [TONE_BAD] = "red"
+	};
+	struct libscols_line *line = scols_table_new_line(output->table, parent);
+
+	for (size_t i = 0; i < output->shown_count; i++) {
+		const struct value *value = &row[output->shown[i].column];
+
+		value_print_human(&output->line, value);
+		if (!line || scols_line_set_data(line, i, text_string(&output->line)))
+			errx(EXIT_FAILURE, "out of memory");
+		if (value->tone != TONE_PLAIN)
+			scols_cell_set_color(scols_line_get_cell(line, i), colours[value->tone]);
+		output->line.length = 0;
+	}
+	return line;
+}
+
+void output_row_with(struct output *output, const struct value *row, const struct text *members)
+{
+	struct text *line = &output->line;
+
+	for (size_t i = 0; i < output->shown_count; i++) {
+		const struct shown *shown = &output->shown[i];
+
+		// A copy of fixed size compiles to a few moves.
+		memcpy(text_reserve(line, KEY_MAX), shown->key, KEY_MAX);
+		line->length += shown->key_length;
+		value_print_json(line, &row[shown->column]);
+	}
+	if (members && members->length)
+		text_bytes(line, members->data, members->length);
+	text_add(line, "}\n");
+	text_write(line, output->stream);
+}
+
+void output_row(struct output *output, const struct value *row)
+{
+	if (output->format == FORMAT_TABLE) {
+		output->parent = table_row(output, row, NULL);
+		return;
+	}
+	if (output->format == FORMAT_JSON) {
+		output_row_with(output, row, NULL);
+		return;
+	}
+	for (size_t i = 0; i < output->shown_count; i++) {
+		if (output->format == FORMAT_CSV)
+			value_print_csv(&output->line, &row[output->shown[i].column]);
+		else
+			value_print_human(&output->line, &row[output->shown[i].column]);
+		end_field(output, i);
+	}
+	text_write(&output->line, output->stream);
+}
+
+void output_child_row(struct output *output, const struct value *row)
+{
+	if (output->format == FORMAT_TABLE && output->type->tree)
+		table_row(output, row, output->parent);
+	else
+		output_row(output, row);
+}
+
+void output_flush(struct output *output)
+{
+	if (output->table) {
+		scols_print_table(output->table);
+		scols_table_remove_lines(output->table);
+		output->parent = NULL;
+	}
+	flush_stream(output->stream);
+}
+
+void output_close(struct output *output)
+{
+	if (!output)
+		return;
+	output_flush(output);
+	scols_unref_table(output->table);
+	text_free(&output->line);
+	free(output->shown);
+	free(output);
+}

@@ -1,0 +1,139 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+// Numbers, times and names as people type them.
+#include "parse.h"
+
+#include <arpa/inet.h>
+#include <ctype.h>
+#include <errno.h>
+#include <inttypes.h>
+#include <stdlib.h>
+#include <sys/param.h>
+
+#include "message.h"
+
+int parse_uint(const char *text, uint64_t max, uint64_t *number)
+{
+	const bool hex = !strncasecmp(text, "0x", 2);
+	uint64_t parsed;
+	char *end;
+
+	if (!isdigit((uint8_t)*text))
+		return -EINVAL;
+	errno = 0;
+	parsed = strtoull(text, &end, hex ? 16 : 10);
+	if (*end)
+		return -EINVAL;
+	if (errno || parsed > max)
+		return -ERANGE;
+	*number = parsed;
+	return 0;
+}
+
+int parse_duration(const char *text, int64_t *ns)
+{
+	static const struct {
+		const char *suffix;
+		double ns;
+	} units[] = {
+		{ "", 1e9 },  { "ns", 1 },   { "us", 1e3 },   { "µs", 1e3 },   { "ms", 1e6 },
+		{ "s", 1e9 }, { "m", 60e9 }, { "min", 60e9 }, { "h", 3600e9 }, { "d", 86400e9 },
+	};
+	char *end;
+	const double number = strtod(text, &end);
+
+	if (end == text || end != text + strspn(text, "0123456789."))
+		return -EINVAL;
+	end += strspn(end, " ");
+	for (size_t i = 0; i < ARRAY_SIZE(units); i++) {
+		if (strcasecmp(end, units[i].suffix) != 0)
+			continue;
+		// Leaves room to add it to the clock.
+		if (number * units[i].ns > 4e18)
+			return -ERANGE;
+		*ns = (int64_t)(number * units[i].ns + 0.5); // NOLINT(bugprone-incorrect-roundings)
+		return 0;
+	}
+	return -EINVAL;
+}
+
+int parse_address(const char *text, uint8_t address[16])
+{
+	if (inet_pton(AF_INET6, text, address) == 1)
+		return 0;
+	store_be64(address, 0);
+	store_be32(address + 8, 0xffff);
+	return inet_pton(AF_INET, text, address + 12) == 1 ? 0 : -EINVAL;
+}
+
+uint64_t option_uint(const char *option, const char *text, uint64_t min, uint64_t max)
+{
+	uint64_t number = 0;
+
+	if (parse_uint(text, max, &number) || number < min)
+		usage_error("%s: \"%s\" is not a number from %" PRIu64 " to %" PRIu64, option, text,
+			    min, max);
+	return number;
+}
+
+int64_t option_duration(const char *option, const char *text)
+{
+	int64_t ns = 0;
+
+	if (parse_duration(text, &ns) || ns <= 0)
+		usage_error("%s: \"%s\" is not a time above zero, such as 2, 0.5, 20ms or 5m",
+			    option, text);
+	return ns;
+}
+
+#define NEAR_NAME_MAX 64
+#define NEAR_NAMES_MAX 4
+
+// Levenshtein, ignoring case.
+static size_t edit_distance(const char *a, const char *b)
+{
+	const size_t length = strnlen(b, NEAR_NAME_MAX);
+	size_t row[NEAR_NAME_MAX + 1];
+
+	for (size_t j = 0; j <= length; j++)
+		row[j] = j;
+	for (; *a; a++) {
+		size_t diagonal = row[0]++;
+
+		for (size_t j = 1; j <= length; j++) {
+			const size_t changed =
+				diagonal + (tolower((uint8_t)*a) != tolower((uint8_t)b[j - 1]));
+
+			diagonal = row[j];
+			row[j] = MIN(changed, MIN(row[j], row[j - 1]) + 1);
+		}
+	}
+	return row[length];
+}
+
+void near_offer(struct near_names *near, const char *name)
+{
+	const size_t length = strlen(near->wanted);
+	size_t distance = edit_distance(near->wanted, name), used;
+
+	if (length >= 3 && strcasestr(name, near->wanted))
+		distance = 1;
+	if (distance > MAX(2, length / 3) || distance >= length ||
+	    (near->count && distance > near->distance))
+		return;
+	if (distance < near->distance)
+		near->count = 0;
+	near->distance = distance;
+	used = near->count ? strlen(near->hint) : 0;
+	if (near->count >= NEAR_NAMES_MAX || used + strlen(name) + 20 > sizeof(near->hint) ||
+	    (used && strstr(near->hint + strlen("; did you mean"), name)))
+		return;
+	// The question mark of the last name gives way to the next.
+	used -= used > 0;
+	snprintf(near->hint + used, sizeof(near->hint) - used, "%s %s?",
+		 near->count++ ? " or" : "; did you mean", name);
+}
+
+const char *near_hint(struct near_names *near)
+{
+	return near->count ? near->hint : "";
+}

@@ -1,0 +1,195 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+// Prints and compares values.
+#include "value.h"
+
+#include <math.h>
+
+static void print_decimals(struct text *text, uint64_t scaled, unsigned int decimals)
+{
+	uint64_t divisor = 1;
+
+	for (unsigned int i = 0; i < decimals; i++)
+		divisor *= 10;
+	text_uint(text, scaled / divisor);
+	if (decimals) {
+		text_char(text, '.');
+		text_padded(text, scaled % divisor, decimals);
+	}
+}
+
+static void print_real(struct text *text, double number)
+{
+	const double size = fabs(number);
+	unsigned int decimals = 3;
+	uint64_t scaled;
+
+	if (size >= 1e15 || (size > 0 && size < 0.1)) {
+		text_printf(text, "%.*g", size < 1 ? 4 : 17, number);
+		return;
+	}
+	if (number < 0)
+		text_char(text, '-');
+	for (scaled = (uint64_t)llround(size * 1000); decimals && scaled % 10 == 0; decimals--)
+		scaled /= 10;
+	print_decimals(text, scaled, decimals);
+}
+
+static void print_bare(struct text *text, const struct value *value)
+{
+	switch (value->kind) {
+	case VALUE_UINT:
+		text_uint(text, value->uint);
+		break;
+	case VALUE_INT:
+		text_int(text, value->sint);
+		break;
+	case VALUE_REAL:
+		print_real(text, value->real);
+		break;
+	case VALUE_BOOL:
+		text_add(text, value->uint ? "true" : "false");
+		break;
+	case VALUE_HEX:
+		text_hex(text, value->uint, value->hex_digits);
+		break;
+	case VALUE_ADDRESS:
+		text_address(text, value->address);
+		break;
+	case VALUE_TIME:
+		if (value->sint < 0)
+			text_char(text, '-');
+		print_decimals(text, value->sint < 0 ? -value->uint : value->uint, 9);
+		break;
+	case VALUE_UNKNOWN:
+	case VALUE_TEXT:
+		break;
+	}
+}
+
+void value_print_json(struct text *text, const struct value *value)
+{
+	if (value->kind == VALUE_UNKNOWN) {
+		text_add(text, "null");
+	} else if (value->kind == VALUE_TEXT) {
+		text_json(text, value->text);
+	} else if (value->kind == VALUE_HEX || value->kind == VALUE_ADDRESS) {
+		text_char(text, '"');
+		print_bare(text, value);
+		text_char(text, '"');
+	} else {
+		print_bare(text, value);
+	}
+}
+
+void value_print_csv(struct text *text, const struct value *value)
+{
+	if (value->kind == VALUE_TEXT)
+		text_csv(text, value->text);
+	else
+		print_bare(text, value);
+}
+
+static double as_real(const struct value *value)
+{
+	if (value->kind == VALUE_REAL)
+		return value->real;
+	return value->kind == VALUE_INT ? (double)value->sint : (double)value->uint;
+}
+
+// A step's size is in units of the step before it.
+struct step {
+	double size;
+	const char *suffix;
+};
+
+static void print_scaled(struct text *text, double number, const struct step *step)
+{
+	const bool whole = number == floor(number);
+	const struct step *first = step;
+
+	if (number < 0)
+		text_char(text, '-');
+	for (number = fabs(number); step[1].suffix && number >= step[1].size - 0.05; step++)
+		number /= step[1].size;
+	if (number >= 1e15 || (number > 0 && number < 0.1))
+		text_printf(text, "%.2g", number);
+	else if (number >= 99.95 || (whole && step == first))
+		print_decimals(text, (uint64_t)llround(number), 0);
+	else
+		print_decimals(text, (uint64_t)llround(number * 10), 1);
+	text_add(text, step->suffix);
+}
+
+static void print_in_unit(struct text *text, double number, enum value_unit unit)
+{
+	static const struct step bytes[] = { { 1, " B" },      { 1024, " KiB" },
+					     { 1024, " MiB" }, { 1024, " GiB" },
+					     { 1024, " TiB" }, { 1024, " PiB" },
+					     { 1024, " EiB" }, { 0 } };
+	static const struct step counts[] = {
+		{ 1, "/s" }, { 1000, "k/s" }, { 1000, "M/s" }, { 1000, "G/s" }, { 0 }
+	};
+	static const struct step times[] = { { 1, " us" },   { 1000, " ms" }, { 1000, " s" },
+					     { 60, " min" }, { 60, " h" },    { 24, " d" },
+					     { 0 } };
+	static const struct step percent[] = { { 1, "%" }, { 0 } };
+
+	switch (unit) {
+	case UNIT_BYTES:
+	case UNIT_BYTES_PER_SECOND:
+		print_scaled(text, number, bytes);
+		text_add(text, unit == UNIT_BYTES ? "" : "/s");
+		break;
+	case UNIT_PER_SECOND:
+		print_scaled(text, number, counts);
+		break;
+	case UNIT_MICROSECONDS:
+		print_scaled(text, number, times);
+		break;
+	case UNIT_SECONDS:
+		print_scaled(text, number * 1e6, times);
+		break;
+	case UNIT_PERCENT:
+		print_scaled(text, number, percent);
+		break;
+	case UNIT_NONE:
+		break;
+	}
+}
+
+void value_print_human(struct text *text, const struct value *value)
+{
+	if (value->kind == VALUE_UNKNOWN)
+		text_char(text, '-');
+	else if (value->kind == VALUE_TEXT)
+		text_terminal(text, value->text);
+	else if (value->kind == VALUE_BOOL)
+		text_add(text, value->uint ? "yes" : "no");
+	else if (value->unit != UNIT_NONE)
+		print_in_unit(text, as_real(value), value->unit);
+	else
+		print_bare(text, value);
+}
+
+#define ORDER(a, b) (((a) > (b)) - ((a) < (b)))
+
+int value_compare(const struct value *a, const struct value *b)
+{
+	if (a->kind != b->kind)
+		return ORDER(a->kind, b->kind);
+	switch (a->kind) {
+	case VALUE_UNKNOWN:
+		return 0;
+	case VALUE_TEXT:
+		return strverscmp(a->text, b->text);
+	case VALUE_ADDRESS:
+		return memcmp(a->address, b->address, 16);
+	case VALUE_REAL:
+		return ORDER(a->real, b->real);
+	case VALUE_INT:
+	case VALUE_TIME:
+		return ORDER(a->sint, b->sint);
+	default:
+		return ORDER(a->uint, b->uint);
+	}
+}
