@@ -10,6 +10,7 @@ struct live_scope {
 	const char *const *interfaces; /* each DEV or DEV:PORT, ending with NULL; NULL for all */
 	bool qps[2];
 	bool classes[256];
+	bool creates_files; /* after live_open(), perhaps in a folder that is not root's */
 };
 
 struct live;

@@ -1,0 +1,460 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+// Copies MADs out of the kernel's MAD layer. docs/live-capture.md explains the choice of hooks.
+#include <linux/bpf.h>
+#include <linux/ptrace.h>
+#include <stdbool.h>
+
+#include <bpf/bpf_core_read.h>
+#include <bpf/bpf_endian.h>
+#include <bpf/bpf_helpers.h>
+#include <bpf/bpf_tracing.h>
+
+#include "live_kernel.h"
+#include "live_record.h"
+
+// NOLINTBEGIN(misc-unused-parameters): a hook must declare the arguments before those it reads.
+
+char LICENSE[] SEC("license") = "Dual BSD/GPL";
+
+const volatile struct live_filter filter;
+bool capturing;
+__u64 lost;
+
+// A send buffer between its post and its completion.
+struct send {
+	struct live_envelope envelope;
+	__be64 tid;
+	int segments_sent;
+	bool failed;
+};
+
+// The last rdma_query_ah() on a CPU. The handle itself holds no address.
+struct query {
+	const void *ah;
+	struct live_address address;
+	__u32 flags;
+};
+
+struct {
+	__uint(type, BPF_MAP_TYPE_RINGBUF);
+	__uint(max_entries, 16 << 20);
+} records SEC(".maps");
+
+// Nothing is deleted: the allocator soon reuses an address, and its post renews the entry.
+struct {
+	__uint(type, BPF_MAP_TYPE_LRU_HASH);
+	__uint(max_entries, 16384);
+	__type(key, __u64);
+	__type(value, struct send);
+} sends SEC(".maps");
+
+struct {
+	__uint(type, BPF_MAP_TYPE_PERCPU_ARRAY);
+	__uint(max_entries, 1);
+	__type(key, __u32);
+	__type(value, struct query);
+} queries SEC(".maps");
+
+// Global, so that the verifier checks the loops once and not for each path that leads here.
+__noinline int is_chosen_interface(const struct live_envelope *envelope)
+{
+	if (!envelope)
+		return false;
+	for (__u32 i = 0; i < LIVE_INTERFACES_MAX && i < filter.interface_count; i++) {
+		const volatile struct live_interface *chosen = &filter.interfaces[i];
+
+		if (chosen->port != LIVE_ANY_PORT && chosen->port != envelope->port)
+			continue;
+		for (int at = 0; at < LIVE_DEVICE_SIZE; at++) {
+			if (chosen->device[at] != envelope->device[at])
+				break;
+			if (!chosen->device[at])
+				return true;
+		}
+	}
+	return false;
+}
+
+static __always_inline bool is_wanted(const struct live_envelope *envelope, __u8 mgmt_class)
+{
+	return filter.classes[mgmt_class] && filter.qps[envelope->qp & 1] &&
+	       (!filter.interface_count || is_chosen_interface(envelope));
+}
+
+static __always_inline struct live_record *begin(enum live_kind kind,
+						 const struct live_envelope *envelope)
+{
+	struct live_record *record;
+
+	if (!capturing)
+		return NULL;
+	record = bpf_ringbuf_reserve(&records, sizeof(*record), 0);
+	if (!record) {
+		__sync_fetch_and_add(&lost, 1);
+		return NULL;
+	}
+	record->boot_ns = bpf_ktime_get_boot_ns();
+	record->envelope = *envelope;
+	record->kind = kind;
+	record->retries = 0;
+	record->status = 0;
+	return record;
+}
+
+static __always_inline void read_header(struct mad_header *header, const void *mad)
+{
+	bpf_probe_read_kernel(header, sizeof(*header), mad);
+}
+
+static __always_inline void locate_agent(struct live_envelope *envelope,
+					 const struct ib_mad_agent *agent)
+{
+	BPF_CORE_READ_INTO(&envelope->device, agent, device, name);
+	envelope->port = BPF_CORE_READ(agent, port_num);
+	envelope->qp = BPF_CORE_READ(agent, qp, qp_num);
+}
+
+static __always_inline const struct ib_mad_send_wr_private *
+request_of(const struct ib_mad_send_buf *buffer)
+{
+	__u64 address;
+
+	// The verifier does not let a typed pointer step back to the structure around it.
+	bpf_probe_read_kernel(&address, sizeof(address), &buffer);
+	return (void *)(address - bpf_core_field_offset(struct ib_mad_send_wr_private, send_buf));
+}
+
+static __always_inline struct send *track(const struct ib_mad_send_buf *buffer, __be64 tid)
+{
+	const struct ib_mad_send_wr_private *request = request_of(buffer);
+	struct send *send = bpf_map_lookup_elem(&sends, &buffer);
+	struct send fresh = { .tid = tid };
+
+	locate_agent(&fresh.envelope, BPF_CORE_READ(buffer, mad_agent));
+	fresh.envelope.peer_qp = BPF_CORE_READ(request, send_wr.remote_qpn);
+	fresh.envelope.pkey_index = BPF_CORE_READ(request, send_wr.pkey_index);
+	fresh.envelope.timeout_ms = BPF_CORE_READ(buffer, timeout_ms);
+	if (send) {
+		*send = fresh;
+		return send;
+	}
+	bpf_map_update_elem(&sends, &buffer, &fresh, BPF_ANY);
+	send = bpf_map_lookup_elem(&sends, &buffer);
+	if (!send)
+		__sync_fetch_and_add(&lost, 1);
+	return send;
+}
+
+// NULL if filtered out. A send whose post was not seen is tracked from now, without its process.
+static __always_inline struct send *find(const struct ib_mad_send_buf *buffer, const void *mad)
+{
+	struct send *send = bpf_map_lookup_elem(&sends, &buffer);
+	struct mad_header header;
+
+	read_header(&header, mad);
+	if (!send || send->tid != header.tid)
+		send = track(buffer, header.tid);
+	return send && is_wanted(&send->envelope, header.mgmt_class) ? send : NULL;
+}
+
+// An RMPP send keeps its header apart from the data of its segments.
+static __always_inline void copy_segment(struct live_record *record,
+					 const struct ib_mad_send_buf *buffer, const void *mad)
+{
+	const struct ib_mad_send_wr_private *request = request_of(buffer);
+	const struct ib_rmpp_segment *segment = BPF_CORE_READ(request, cur_seg);
+	__u64 length = BPF_CORE_READ(buffer, hdr_len);
+
+	barrier_var(length);
+	if (length > IB_MGMT_DEVICE_HDR)
+		length = IB_MGMT_DEVICE_HDR;
+	bpf_probe_read_kernel(record->mad, length, mad);
+	bpf_probe_read_kernel(record->mad + length, LIVE_MAD_SIZE - length, segment->data);
+}
+
+static __always_inline void copy_mad(struct live_record *record,
+				     const struct ib_mad_send_buf *buffer, const void *mad,
+				     bool segmented)
+{
+	if (segmented)
+		copy_segment(record, buffer, mad);
+	else
+		bpf_probe_read_kernel(record->mad, LIVE_MAD_SIZE, mad);
+}
+
+static __always_inline int report_outcome(const struct ib_mad_send_buf *buffer, enum live_kind kind,
+					  int status)
+{
+	const void *mad = BPF_CORE_READ(buffer, mad);
+	struct send *send = find(buffer, mad);
+	struct live_record *record;
+
+	// A failure reaches the sender's handler as well, after it has been reported.
+	if (!send || send->failed)
+		return 0;
+	send->failed = true;
+	record = begin(kind, &send->envelope);
+	if (!record)
+		return 0;
+	record->status = status;
+	// Until it is first sent, the buffer holds the retries allowed, not those made.
+	if (send->segments_sent || kind == LIVE_COMPLETED)
+		record->retries = BPF_CORE_READ(buffer, retries);
+	copy_mad(record, buffer, mad, BPF_CORE_READ(buffer, seg_count));
+	bpf_ringbuf_submit(record, 0);
+	return 0;
+}
+
+// Whether the SMI hands an SMP to this port's own SMA or SM: C14-9:3 and 4, C14-13:3 and 4.
+static __always_inline bool stays_local(const struct mad_header *smp)
+{
+	if (smp->mgmt_class != IB_MGMT_CLASS_SUBN_DIRECTED_ROUTE)
+		return false;
+	if (smp->status & bpf_htons(IB_SMP_DIRECTION))
+		return smp->hop_ptr == 0 ||
+		       (smp->hop_ptr == 1 && smp->dr_dlid == IB_LID_PERMISSIVE);
+	return smp->hop_ptr == smp->hop_cnt + 1 ||
+	       (smp->hop_ptr == smp->hop_cnt && smp->dr_slid == IB_LID_PERMISSIVE);
+}
+
+SEC("fentry/ib_post_send_mad")
+int BPF_PROG(posted, const struct ib_mad_send_buf *buffer)
+{
+	struct live_record *record;
+	struct mad_header header;
+	struct send *send;
+
+	read_header(&header, buffer->mad);
+	send = filter.classes[header.mgmt_class] ? track(buffer, header.tid) : NULL;
+	if (!send)
+		return 0;
+	send->envelope.flags = LIVE_HAS_PROCESS;
+	send->envelope.pid = bpf_get_current_pid_tgid() >> 32;
+	bpf_get_current_comm(send->envelope.comm, sizeof(send->envelope.comm));
+
+	if (!stays_local(&header) || !is_wanted(&send->envelope, header.mgmt_class))
+		return 0;
+	send->envelope.flags |= LIVE_IS_LOCAL;
+	record = begin(LIVE_SENT, &send->envelope);
+	if (record) {
+		copy_mad(record, buffer, buffer->mad, false);
+		bpf_ringbuf_submit(record, 0);
+	}
+	return 0;
+}
+
+SEC("fexit/ib_post_send_mad")
+int BPF_PROG(post_refused, const struct ib_mad_send_buf *buffer, void *bad_buffer, int error)
+{
+	return error ? report_outcome(buffer, LIVE_FAILED, error) : 0;
+}
+
+// Makes the kernel fill in its own trace event, for which it calls rdma_query_ah(). Returning 0
+// would hide that event from perf's users.
+SEC("tracepoint")
+int provoke_query(void *context)
+{
+	return 1;
+}
+
+static __always_inline struct query *last_query(void)
+{
+	const __u32 only = 0;
+
+	return bpf_map_lookup_elem(&queries, &only);
+}
+
+SEC("fexit/rdma_query_ah")
+int BPF_PROG(queried, const struct ib_ah *ah, const struct rdma_ah_attr *attr, int error)
+{
+	struct query *query = last_query();
+	struct live_route *route;
+
+	if (!query)
+		return 0;
+	query->ah = error ? NULL : ah;
+	query->flags = LIVE_HAS_ADDRESS;
+	query->address.lid = attr->ib.dlid;
+	query->address.path_bits = attr->ib.src_path_bits;
+	query->address.sl = attr->sl;
+	if (!(attr->ah_flags & IB_AH_GRH))
+		return 0;
+
+	route = &query->address.route;
+	query->flags |= LIVE_HAS_GRH;
+	route->flow_label = attr->grh.flow_label;
+	route->hop_limit = attr->grh.hop_limit;
+	route->traffic_class = attr->grh.traffic_class;
+	bpf_core_read(route->dgid, sizeof(route->dgid), &attr->grh.dgid);
+	if (ah->sgid_attr && !bpf_core_read(route->sgid, sizeof(route->sgid), &ah->sgid_attr->gid))
+		query->flags |= LIVE_HAS_SGID;
+	return 0;
+}
+
+static __always_inline int report_send(const struct ib_mad_send_wr_private *request)
+{
+	const struct ib_mad_send_buf *buffer = &request->send_buf;
+	const bool segmented = request->send_buf.seg_count;
+	const int segment = segmented ? request->seg_num : 1;
+	const void *mad = request->send_buf.mad;
+	struct send *send = find(buffer, mad);
+	struct query *query = last_query();
+	struct live_record *record;
+	bool again;
+
+	if (!send || !query)
+		return 0;
+	if (query->ah == request->send_buf.ah) {
+		send->envelope.address = query->address;
+		send->envelope.flags |= query->flags;
+		query->ah = NULL;
+	}
+	// After one retry, RMPP goes on to segments that are new.
+	again = segment <= send->segments_sent || (!segmented && request->send_buf.retries);
+	if (segment > send->segments_sent)
+		send->segments_sent = segment;
+	// The CM changes this when the peer asks for more time.
+	send->envelope.timeout_ms = request->send_buf.timeout_ms;
+
+	record = begin(again ? LIVE_RESENT : LIVE_SENT, &send->envelope);
+	if (!record)
+		return 0;
+	record->retries = request->send_buf.retries;
+	copy_mad(record, buffer, mad, segmented);
+	bpf_ringbuf_submit(record, 0);
+	return 0;
+}
+
+// Some verifiers take a tracepoint's arguments for pointers that may be NULL.
+SEC("tp_btf/ib_mad_ib_send_mad")
+int BPF_PROG(sent, const struct ib_mad_send_wr_private *request)
+{
+	return request ? report_send(request) : 0;
+}
+
+SEC("tp_btf/ib_mad_send_done_resend")
+int BPF_PROG(sent_from_overflow, const struct ib_mad_send_wr_private *request)
+{
+	return request ? report_send(request) : 0;
+}
+
+SEC("tp_btf/ib_mad_error_handler")
+int BPF_PROG(sent_after_qp_error, const struct ib_mad_send_wr_private *request)
+{
+	return request ? report_send(request) : 0;
+}
+
+SEC("tp_btf/ib_mad_send_done_handler")
+int BPF_PROG(send_failed, const struct ib_mad_send_wr_private *request, const struct ib_wc *wc)
+{
+	if (!request || !wc || !wc->status)
+		return 0;
+	return report_outcome(&request->send_buf, LIVE_FAILED, wc->status);
+}
+
+// Attached to the send handler of each client that waits for replies.
+SEC("kprobe")
+int BPF_KPROBE(completed, void *agent, const struct ib_mad_send_wc *wc)
+{
+	const int status = BPF_CORE_READ(wc, status);
+
+	return status ? report_outcome(BPF_CORE_READ(wc, send_buf), LIVE_COMPLETED, status) : 0;
+}
+
+static __always_inline int report_receive(const struct live_envelope *envelope, const void *mad)
+{
+	struct live_record *record;
+	struct mad_header header;
+
+	read_header(&header, mad);
+	record = is_wanted(envelope, header.mgmt_class) ? begin(LIVE_RECEIVED, envelope) : NULL;
+	if (record) {
+		bpf_probe_read_kernel(record->mad, LIVE_MAD_SIZE, mad);
+		bpf_ringbuf_submit(record, 0);
+	}
+	return 0;
+}
+
+static __always_inline int report_packet(const struct ib_mad_qp_info *qp_info,
+					 const struct ib_wc *wc, const __u8 *mad)
+{
+	struct live_envelope envelope = {
+		.address = { .lid = wc->slid, .sl = wc->sl, .path_bits = wc->dlid_path_bits },
+		.peer_qp = wc->src_qp,
+		.pkey_index = wc->pkey_index,
+		.port = qp_info->port_priv->port_num,
+		.qp = qp_info->qp->qp_num,
+		.flags = LIVE_HAS_ADDRESS,
+	};
+	const __u32 grh_size = sizeof(envelope.address.grh);
+
+	bpf_core_read(envelope.device, sizeof(envelope.device), &qp_info->port_priv->device->name);
+	if (wc->wc_flags & IB_WC_GRH) {
+		__u64 address;
+
+		bpf_probe_read_kernel(&address, sizeof(address), &mad);
+		bpf_probe_read_kernel(envelope.address.grh, grh_size, (void *)(address - grh_size));
+		envelope.flags |= LIVE_HAS_GRH;
+	}
+	if (wc->wc_flags & IB_WC_WITH_NETWORK_HDR_TYPE)
+		envelope.flags |=
+			wc->network_hdr_type == RDMA_NETWORK_IPV4 ? LIVE_IS_IPV4 : LIVE_IS_IPV6;
+	return report_receive(&envelope, mad);
+}
+
+SEC("tp_btf/ib_mad_recv_done_handler")
+int BPF_PROG(received, const struct ib_mad_qp_info *qp_info, const struct ib_wc *wc,
+	     const __u8 *mad)
+{
+	return qp_info && wc ? report_packet(qp_info, wc, mad) : 0;
+}
+
+// The kernel's validate_mad(), which comes before the receive tracepoint.
+static __always_inline bool is_valid(const struct mad_header *header, __u32 qp, bool opa)
+{
+	if (header->base_version != IB_MGMT_BASE_VERSION &&
+	    !(opa && header->base_version == OPA_MGMT_BASE_VERSION))
+		return false;
+	if (header->mgmt_class == IB_MGMT_CLASS_SUBN_LID_ROUTED ||
+	    header->mgmt_class == IB_MGMT_CLASS_SUBN_DIRECTED_ROUTE)
+		return qp == 0;
+	if (header->mgmt_class == IB_MGMT_CLASS_CM && header->method != IB_MGMT_METHOD_SEND &&
+	    header->attr_id != bpf_htons(IB_MGMT_CLASSPORTINFO_ATTR_ID))
+		return false;
+	return qp != 0;
+}
+
+// The buffer of an invalid MAD goes straight back to the device. Here it is already unmapped, so
+// its bytes are true; after a valid MAD, a new buffer comes in its place.
+SEC("fentry/ib_mad_post_receive_mads")
+int BPF_PROG(received_invalid, const struct ib_mad_qp_info *qp_info,
+	     const struct ib_mad_private *buffer)
+{
+	struct mad_header header;
+
+	if (!buffer || !buffer->header.wc.byte_len)
+		return 0;
+	read_header(&header, buffer->mad);
+	if (is_valid(&header, qp_info->qp->qp_num, buffer->mad_size > LIVE_MAD_SIZE))
+		return 0;
+	return report_packet(qp_info, &buffer->header.wc, buffer->mad);
+}
+
+// Attached to ib_umad's receive handler. Only what never crossed the wire has no room for a GRH.
+SEC("kprobe")
+int BPF_KPROBE(received_locally, const struct ib_mad_agent *agent, void *buffer,
+	       const struct ib_mad_recv_wc *wc)
+{
+	if (BPF_CORE_READ(wc, recv_buf.grh))
+		return 0;
+
+	struct live_envelope envelope = {
+		.pkey_index = BPF_CORE_READ(wc, wc, pkey_index),
+		.flags = LIVE_IS_LOCAL,
+	};
+
+	locate_agent(&envelope, agent);
+	return report_receive(&envelope, BPF_CORE_READ(wc, recv_buf.mad));
+}
+
+// NOLINTEND(misc-unused-parameters)
