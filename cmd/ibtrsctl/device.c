@@ -1,0 +1,156 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+// Scans RNBD devices and picks them by name.
+#include "device.h"
+
+#include <errno.h>
+#include <stdlib.h>
+
+static void device_free(struct device *device)
+{
+	free(device->dir);
+	free(device->name);
+}
+
+// Takes over dir. The device is dropped if it has gone or is on another session.
+static void add_device(struct machine *machine, struct devices *devices, struct device *device,
+		       const char *name, const char *session)
+{
+	const char *dir = device->dir;
+
+	if (!*device->session || (session && strcmp(session, device->session) != 0) ||
+	    !machine_read(machine, dir, "mapping_path", device->remote, sizeof(device->remote))) {
+		free(device->dir);
+		return;
+	}
+	machine_read(machine, dir, "access_mode", device->access, sizeof(device->access));
+	if (is_client(device->layout))
+		machine_read(machine, dir, "state", device->state, sizeof(device->state));
+	device->name = xstrdup(name);
+	devices->items =
+		grow_array(devices->items, devices->count, &devices->capacity, sizeof(*device));
+	devices->items[devices->count++] = *device;
+}
+
+static void scan_client(struct machine *machine, const struct layout *layout, const char *session,
+			struct devices *devices)
+{
+	struct name_list disks;
+
+	machine_list(machine, "block", ".", &disks);
+	for (size_t i = 0; i < disks.count; i++) {
+		struct device device = { .layout = layout };
+
+		if (strncmp(disks.names[i], layout->disk, strlen(layout->disk)) != 0)
+			continue;
+		device.dir = xasprintf("block/%s/%s", disks.names[i], layout->disk);
+		machine_read(machine, device.dir, "session", device.session,
+			     sizeof(device.session));
+		add_device(machine, devices, &device, disks.names[i], session);
+	}
+	name_list_free(&disks);
+}
+
+static void scan_server(struct machine *machine, const struct layout *layout, const char *parent,
+			const char *session, struct devices *devices)
+{
+	char *exports = xasprintf("%s/%s/ctl/devices", parent, layout->block_class);
+	struct name_list disks, users;
+
+	machine_list(machine, exports, ".", &disks);
+	for (size_t i = 0; i < disks.count; i++) {
+		char *dir = xasprintf("%s/%s/sessions", exports, disks.names[i]);
+
+		machine_list(machine, dir, ".", &users);
+		for (size_t j = 0; j < users.count; j++) {
+			struct device device = { layout, xasprintf("%s/%s", dir, users.names[j]) };
+
+			copy_string(device.session, sizeof(device.session), users.names[j]);
+			add_device(machine, devices, &device, disks.names[i], session);
+		}
+		name_list_free(&users);
+		free(dir);
+	}
+	name_list_free(&disks);
+	free(exports);
+}
+
+void devices_scan(struct machine *machine, const char *session, struct devices *devices)
+{
+	*devices = (struct devices){ 0 };
+	for (size_t i = 0; i < LAYOUT_COUNT; i++) {
+		if (!machine->class_dir[i])
+			continue;
+		if (is_client(&layouts[i]))
+			scan_client(machine, &layouts[i], session, devices);
+		else
+			scan_server(machine, &layouts[i], machine->class_dir[i], session, devices);
+	}
+}
+
+void devices_free(struct devices *devices)
+{
+	for_each_device(device, devices)
+		device_free(device);
+	free(devices->items);
+	*devices = (struct devices){ 0 };
+}
+
+static void keep_named(const struct machine *machine, const char *name, struct devices *devices)
+{
+	// A link such as /dev/disk/by-id/... says nothing about a saved machine.
+	char *target = *name == '/' && !machine->sysroot ? realpath(name, NULL) : NULL;
+	const char *local = target ? target : name;
+	size_t kept = 0;
+
+	if (!strncmp(local, "/dev/", strlen("/dev/")))
+		local += strlen("/dev/");
+	for_each_device(device, devices) {
+		if (!strcmp(local, device->name) || !strcmp(name, device->remote))
+			devices->items[kept++] = *device;
+		else
+			device_free(device);
+	}
+	devices->count = kept;
+	free(target);
+}
+
+int devices_select(struct machine *machine, const char *session, const char *name, bool one,
+		   struct devices *devices)
+{
+	devices_scan(machine, session, devices);
+	if (name)
+		keep_named(machine, name, devices);
+	if (!devices->count && (session || name)) {
+		complain("no device%s%s%s%s; see 'ibtrsctl devices'", name ? " matches " : "",
+			 name ? name : "", session ? " on session " : "", session ? session : "");
+		return -ENOENT;
+	}
+	if (!one || devices->count == 1)
+		return 0;
+	complain("%s matches %zu devices: give its local name, or add --session", name,
+		 devices->count);
+	for_each_device(device, devices)
+		complain("  %s on session %s", device->name, device->session);
+	return -ENOTUNIQ;
+}
+
+bool device_is_on(const struct device *device, const struct session *session)
+{
+	return device->layout == session->layout && !strcmp(device->session, session->name);
+}
+
+bool device_is_closed(const struct device *device)
+{
+	return !strcmp(device->state, "closed");
+}
+
+void device_read_counts(struct machine *machine, const struct device *device, const char *file,
+			struct count *counts, size_t n)
+{
+	// A server may export a partition, which only class/block lists.
+	char *dir = xasprintf("%s/%s", is_client(device->layout) ? "block" : "class/block",
+			      device->name);
+
+	machine_read_counts(machine, dir, file, counts, n);
+	free(dir);
+}
