@@ -17,13 +17,13 @@ struct file_error {
 
 struct text_file {
 	const char *name;
-	uint32_t line; /* the number of the line last returned */
 	struct file_error *error;
+	uint32_t line; /* the number of the line last returned */
 
 	/* Private. */
+	int fd; /* -1 once there is no more to read */
 	struct span unread;
 	char *buffer;
-	int fd; /* -1 once there is no more to read */
 	size_t total;
 	bool has_cr_or_nul; /* if not, no line need be searched for them */
 };

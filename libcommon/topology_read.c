@@ -127,6 +127,8 @@ static int read_port(struct reader *reader, struct text_file *file, struct topo_
 	port = node->first_port + line->own.number;
 	if (node->type != TOPO_SWITCH)
 		set_address(&topo->ports[port], &line->own);
+	else if (!line->peer.lid) /* A switch's port has no LID of its own. */
+		line->peer.lid = line->own.lid;
 	if (!span_length(line->id))
 		return 0;
 	if (!line->width)

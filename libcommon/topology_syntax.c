@@ -19,21 +19,21 @@ static const struct node_keyword {
 
 static const struct setting_keyword {
 	const char *name;
-	enum topo_setting setting;
 	uint64_t max;
+	enum topo_setting setting;
 	enum topo_node_type type;
 } setting_keywords[] = {
-	{ "vendid", TOPO_SET_VENDOR, 0xffffff, 0 },
-	{ "devid", TOPO_SET_DEVICE, UINT16_MAX, 0 },
-	{ "sysimgguid", TOPO_SET_SYSTEM_GUID, UINT64_MAX, 0 },
-	{ "caguid", TOPO_SET_GUID, UINT64_MAX, TOPO_CA },
-	{ "switchguid", TOPO_SET_GUID, UINT64_MAX, TOPO_SWITCH },
-	{ "rtguid", TOPO_SET_GUID, UINT64_MAX, TOPO_ROUTER },
-	{ "hcaguid", TOPO_SET_GUID, UINT64_MAX, TOPO_CA },
-	{ "hcaguids", TOPO_SET_GUID, UINT64_MAX, TOPO_CA },
-	{ "switchguids", TOPO_SET_GUID, UINT64_MAX, TOPO_SWITCH },
-	{ "width", TOPO_SET_WIDTH, 31, 0 },
-	{ "speed", TOPO_SET_SPEED, 7, 0 },
+	{ "vendid", 0xffffff, TOPO_SET_VENDOR },
+	{ "devid", UINT16_MAX, TOPO_SET_DEVICE },
+	{ "sysimgguid", UINT64_MAX, TOPO_SET_SYSTEM_GUID },
+	{ "caguid", UINT64_MAX, TOPO_SET_GUID, TOPO_CA },
+	{ "switchguid", UINT64_MAX, TOPO_SET_GUID, TOPO_SWITCH },
+	{ "rtguid", UINT64_MAX, TOPO_SET_GUID, TOPO_ROUTER },
+	{ "hcaguid", UINT64_MAX, TOPO_SET_GUID, TOPO_CA },
+	{ "hcaguids", UINT64_MAX, TOPO_SET_GUID, TOPO_CA },
+	{ "switchguids", UINT64_MAX, TOPO_SET_GUID, TOPO_SWITCH },
+	{ "width", 31, TOPO_SET_WIDTH },
+	{ "speed", 7, TOPO_SET_SPEED },
 };
 
 static bool at_digit(struct span text)
