@@ -12,6 +12,7 @@
 static const char *usage_command;
 static int usage_status = EXIT_USAGE;
 static int stdout_error;
+static char first_message[512];
 
 PRINTF_LIKE(2, 0) static void say(int error, const char *format, va_list args)
 {
@@ -24,6 +25,9 @@ PRINTF_LIKE(2, 0) static void say(int error, const char *format, va_list args)
 	text_terminal(&line, message ? message : format);
 	if (error)
 		text_printf(&line, ": %s", strerror(-error));
+	if (!*first_message)
+		copy_string(first_message, sizeof(first_message),
+			    text_string(&line) + strlen(program_invocation_short_name) + 2);
 	text_char(&line, '\n');
 	// Keeps data and messages in order when both go to one place.
 	flush_stream(stdout);
@@ -49,6 +53,11 @@ int complain_errno(int error, const char *format, ...)
 	say(error, format, args);
 	va_end(args);
 	return error;
+}
+
+const char *first_complaint(void)
+{
+	return *first_message ? first_message : NULL;
 }
 
 void set_usage_context(const char *command, int status)

@@ -18,6 +18,9 @@ PRINTF_LIKE(1, 2) _Noreturn void usage_error(const char *format, ...);
 /* For usage_error(): the command whose --help to name, and the status (check commands use 3). */
 void set_usage_context(const char *command, int status);
 
+/* The first message of this run, escaped and without the tool's name, or NULL. */
+const char *first_complaint(void);
+
 /* fflush() that keeps the cause of a failure on stdout. Returns whether all so far was written. */
 bool flush_stream(FILE *stream);
 /* Flushes stdout. Returns 0, or a negative errno value once it has said why; EPIPE is quiet. */

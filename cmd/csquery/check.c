@@ -1,0 +1,293 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+// The monitoring plugin: its history file, its one line and its exit status.
+
+#include "check.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "findings.h"
+#include "hash.h"
+#include "sampler.h"
+
+#define DEFAULT_WINDOW "1h"
+#define FINDINGS_IN_SUMMARY 5
+
+static char *state_folder(void)
+{
+	const char *state_home = getenv("XDG_STATE_HOME"), *home = getenv("HOME");
+
+	if (state_home && *state_home == '/')
+		return xasprintf("%s/csquery", state_home);
+	if (geteuid() && home && *home == '/')
+		return xasprintf("%s/.local/state/csquery", home);
+	return xstrdup("/var/lib/csquery");
+}
+
+static int make_folders(char *path)
+{
+	char *slash = path;
+	int err = 0;
+
+	while (slash && !err) {
+		slash = strchr(slash + 1, '/');
+		if (slash)
+			*slash = '\0';
+		if (access(path, F_OK) && mkdir(path, 0755) && errno != EEXIST)
+			err = -errno;
+		if (slash)
+			*slash = '/';
+	}
+	return err;
+}
+
+/* Each saved tree has a history of its own, apart from this machine's. */
+static char *default_state_path(const struct source *source)
+{
+	char *folder = state_folder(), *path = NULL;
+	char *tree = source->sysroot ? realpath(source->sysroot, NULL) : NULL;
+	int err = make_folders(folder);
+
+	if (err)
+		complain("cannot make %s for the check's history: %s; give --state FILE", folder,
+			 strerror(-err));
+	else if (source->sysroot)
+		path = xasprintf("%s/check-%s-%016" PRIx64, folder, source->kind,
+				 hash_text(HASH_START, tree ? tree : source->sysroot));
+	else
+		path = xasprintf("%s/check-%s", folder, source->kind);
+	free(tree);
+	free(folder);
+	return path;
+}
+
+static int load_thresholds(struct thresholds *thresholds, const struct check_options *options)
+{
+	struct file_error error;
+	struct text_file file;
+	int err = 0;
+
+	if (options->threshold_file) {
+		err = text_file_open(&file, options->threshold_file, &error);
+		if (!err) {
+			err = thresholds_read(thresholds, &file);
+			text_file_close(&file);
+		}
+	}
+	for (char **rule = options->thresholds; !err && rule && *rule; rule++) {
+		text_file_from_memory(&file, "--threshold", *rule, strlen(*rule), &error);
+		err = thresholds_read(thresholds, &file);
+		text_file_close(&file);
+	}
+	if (err)
+		complain("%s", error.message);
+	return err;
+}
+
+/* Names are known only after a read, since a driver may have counters of its own. */
+static int check_threshold_names(const struct thresholds *thresholds, const struct catalog *catalog)
+{
+	const struct threshold_rule *stray = thresholds_find_stray(thresholds, catalog);
+	struct near_names near = { 0 };
+
+	if (!stray)
+		return 0;
+	near.wanted = stray->glob;
+	for (const struct counter *counter = catalog->counters;
+	     counter < catalog->counters + catalog->count; counter++) {
+		if (!counter_can_warn(counter))
+			continue;
+		near_offer(&near, counter->name);
+		if (counter->iba_name)
+			near_offer(&near, counter->iba_name);
+	}
+	complain("%s:%" PRIu32 ": \"%s\" is no error or congestion counter%s", stray->file,
+		 stray->line, stray->glob, near_hint(&near));
+	return -EINVAL;
+}
+
+static void accept_as_normal(struct sampler *sampler)
+{
+	const struct source *source = sampler->source;
+	struct history *history = &sampler->history;
+
+	for (uint32_t i = 0; i < history->port_count; i++) {
+		struct past_port *past = &history->ports[i];
+
+		if (!past->present && past->name && source->ops->covers(source, past))
+			past->was_active = false;
+	}
+	for (uint32_t i = 0; i < sampler->snapshot.port_count; i++) {
+		const struct port *port = &sampler->snapshot.ports[i];
+		struct past_port *past = history_find(history, port->id, port->number);
+
+		past->was_active = port->state == PORT_ACTIVE;
+		past->best_mbps = past->was_active ? port->mbps : 0;
+		past->growth_count = 0;
+	}
+}
+
+/* A bar would start the performance data. */
+static void print_words(const char *words)
+{
+	for (; *words; words++)
+		putchar(*words == '|' ? '/' : *words);
+}
+
+static void print_status(enum check_status status)
+{
+	static const char *const names[] = { "OK", "WARNING", "CRITICAL", "UNKNOWN" };
+
+	printf("CSQUERY %s - ", names[status]);
+}
+
+static void print_trouble(void)
+{
+	print_words(first_complaint() ? first_complaint() : "not everything could be read");
+}
+
+static void print_limit(uint64_t limit)
+{
+	putchar(';');
+	if (limit != NO_LIMIT)
+		printf("%" PRIu64, limit);
+}
+
+/* For each counter, its growth on the worst port: the figure that its thresholds apply to. */
+static void print_performance(const struct findings *findings, const struct catalog *catalog)
+{
+	static const char plain[] =
+		"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_/";
+
+	printf(" | ports=%" PRIu32 ";;;0 active=%" PRIu32 ";;;0 problems=%zu;;;0", findings->ports,
+	       findings->active_ports, findings->count);
+	for (uint16_t i = 0; i < catalog->count; i++) {
+		const struct tally *tally = &findings->tallies[i];
+
+		if (!tally->seen)
+			continue;
+		putchar(' ');
+		for (const char *c = catalog->counters[i].name; *c; c++)
+			putchar(strchr(plain, *c) ? *c : '_');
+		printf("=%" PRIu64, tally->worst_growth);
+		print_limit(tally->limits.warning);
+		print_limit(tally->limits.critical);
+		printf(";0");
+	}
+}
+
+static void print_summary(const struct findings *findings, const char *window, bool first_run)
+{
+	if (!findings->count) {
+		printf("%" PRIu32 " of %" PRIu32 " ports active, ", findings->active_ports,
+		       findings->ports);
+		if (first_run)
+			printf("watching errors over %s from now on", window);
+		else
+			printf("no errors above their thresholds in %s", window);
+	}
+	for (size_t i = 0; i < findings->count && i < FINDINGS_IN_SUMMARY; i++) {
+		printf("%s", i ? ", " : "");
+		print_words(findings->list[i].words);
+	}
+	if (findings->count > FINDINGS_IN_SUMMARY)
+		printf(" and %zu more", findings->count - FINDINGS_IN_SUMMARY);
+}
+
+static enum check_status print_verdict(const struct findings *findings,
+				       const struct inspection *inspection, bool failed,
+				       bool verbose)
+{
+	enum check_status status = findings->count ? findings->list[0].status : CHECK_OK;
+
+	if (failed && status != CHECK_CRITICAL)
+		status = CHECK_UNKNOWN;
+	print_status(status);
+	if (findings->count || !failed)
+		print_summary(findings, inspection->window_name, inspection->history->now_us == 1);
+	if (failed) {
+		printf("%s", findings->count ? "; " : "");
+		print_trouble();
+	}
+	print_performance(findings, inspection->snapshot->catalog);
+	putchar('\n');
+	for (size_t i = 0; verbose && i < findings->count; i++) {
+		print_words(findings->list[i].words);
+		putchar('\n');
+	}
+	return status;
+}
+
+static enum check_status give_up(void)
+{
+	print_status(CHECK_UNKNOWN);
+	print_trouble();
+	putchar('\n');
+	return CHECK_UNKNOWN;
+}
+
+static enum check_status inspect(struct sampler *sampler, const struct inspection *inspection,
+				 const struct check_options *options)
+{
+	struct findings findings;
+	enum check_status status;
+	bool failed;
+
+	if (sampler_take(sampler) || sampler->state_unusable ||
+	    check_threshold_names(inspection->thresholds, &sampler->catalog))
+		return give_up();
+	if (options->accept)
+		accept_as_normal(sampler);
+	findings_gather(&findings, inspection);
+	/* Growth stays in the window whether or not this verdict arrives, so saving comes first. */
+	failed = sampler_commit(sampler) || sampler->snapshot.partial;
+	time_limit_set(sampler->options.timeout_ns / 5, ENDS_IN_UNKNOWN);
+	status = print_verdict(&findings, inspection, failed, options->verbose);
+	findings_free(&findings);
+	return status;
+}
+
+enum check_status check_run(struct source *source, const struct check_options *options)
+{
+	const char *window = options->window ? options->window : DEFAULT_WINDOW;
+	struct sampler_options sampling = {
+		.kind = "check",
+		.window_ns = option_duration("--window", window),
+		.timeout_ns = options->timeout ? option_duration("--timeout", options->timeout) :
+						 source->default_allowed_ns,
+		.ending = ENDS_IN_UNKNOWN,
+	};
+	char *window_name =
+		xasprintf("%s%s", window, window[strspn(window, "0123456789.")] ? "" : "s");
+	char *state = options->state ? xstrdup(options->state) : default_state_path(source);
+	struct thresholds thresholds = { 0 };
+	struct sampler sampler;
+	const struct inspection inspection = {
+		.source = source,
+		.snapshot = &sampler.snapshot,
+		.history = &sampler.history,
+		.thresholds = &thresholds,
+		.window_us = (uint64_t)sampling.window_ns / NS_PER_US,
+		.window_name = window_name,
+	};
+	enum check_status status;
+
+	signal(SIGPIPE, SIG_IGN);
+	time_limit_set(sampling.timeout_ns, ENDS_IN_UNKNOWN);
+	sampling.state = state;
+	if (!state || load_thresholds(&thresholds, options)) {
+		status = give_up();
+	} else {
+		sampler_init(&sampler, source, &sampling);
+		status = inspect(&sampler, &inspection, options);
+		sampler_free(&sampler);
+	}
+	thresholds_free(&thresholds);
+	free(window_name);
+	free(state);
+	return status;
+}

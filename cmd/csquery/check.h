@@ -1,0 +1,45 @@
+/* SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause */
+/* A monitoring plugin over any source. */
+#pragma once
+
+#include "libcommon/cli.h"
+
+#include "source.h"
+#include "time_limit.h"
+
+/* The exit status. A command that runs a check has CHECK_UNKNOWN as its usage_status. */
+enum check_status {
+	CHECK_OK,
+	CHECK_WARNING,
+	CHECK_CRITICAL,
+	CHECK_UNKNOWN,
+};
+
+struct check_options {
+	char *window;
+	char *threshold_file;
+	char **thresholds;
+	char *state;
+	char *timeout;
+	int accept;
+	int verbose;
+};
+
+/* clang-format off */
+#define CHECK_OPTIONS(options) \
+	{ "window", 0, POPT_ARG_STRING, &(options)->window, 0, \
+	  "judge growth over this long (1h)", "TIME" }, \
+	{ "threshold-file", 0, POPT_ARG_STRING, &(options)->threshold_file, 0, \
+	  "thresholds, as for ibqueryerrors", "FILE" }, \
+	{ "threshold", 0, POPT_ARG_ARGV, &(options)->thresholds, 0, \
+	  "one threshold; may be repeated", "NAME=WARN[:CRIT]" }, \
+	{ "accept", 0, POPT_ARG_NONE, &(options)->accept, 0, \
+	  "take the ports as they are now for normal", NULL }, \
+	{ "state", 0, POPT_ARG_STRING, &(options)->state, 0, \
+	  "keep the check's history here", "FILE" }, \
+	{ "verbose", 'v', POPT_ARG_NONE, &(options)->verbose, 0, \
+	  "then list every problem, one a line", NULL }, \
+	TIMEOUT_OPTION(&(options)->timeout)
+/* clang-format on */
+
+enum check_status check_run(struct source *source, const struct check_options *options);

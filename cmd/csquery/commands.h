@@ -1,0 +1,10 @@
+/* SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause */
+/* The commands of csquery. Each returns its exit status. */
+#pragma once
+
+int list_command(int argc, const char **argv);
+int ports_command(int argc, const char **argv);
+int describe_command(int argc, const char **argv);
+int check_command(int argc, const char **argv);
+int set_command(int argc, const char **argv);
+int flow_command(int argc, const char **argv);

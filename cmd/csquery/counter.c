@@ -1,0 +1,163 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+// The catalog of counters, and what can be told about an undocumented one from its name.
+
+#include "counter.h"
+
+#include <err.h>
+#include <errno.h>
+#include <fnmatch.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "libcommon/util.h"
+
+#include "hash.h"
+
+static uint64_t name_key(enum counter_set set, const char *name)
+{
+	return hash_text(hash_number(HASH_START, set), name) | UINT64_C(1) << 63;
+}
+
+static int append(struct catalog *catalog, const struct counter *counter)
+{
+	if (guid_map_add(&catalog->by_name, name_key(counter->set, counter->name), catalog->count))
+		errx(EXIT_FAILURE, "out of memory");
+	catalog->counters[catalog->count] = *counter;
+	return catalog->count++;
+}
+
+void catalog_init(struct catalog *catalog)
+{
+	*catalog = (struct catalog){ .counters = xcalloc(CATALOG_MAX, sizeof(struct counter)) };
+	for (uint16_t i = 0; i < known_counter_count; i++)
+		append(catalog, &known_counters[i]);
+}
+
+void catalog_free(struct catalog *catalog)
+{
+	for (uint16_t i = known_counter_count; i < catalog->count; i++)
+		free((char *)catalog->counters[i].name);
+	free(catalog->counters);
+	guid_map_free(&catalog->by_name);
+}
+
+int catalog_find(const struct catalog *catalog, enum counter_set set, const char *name)
+{
+	uint32_t index = guid_map_find(&catalog->by_name, name_key(set, name));
+
+	return index == GUID_MAP_NONE ? -ENOENT : (int)index;
+}
+
+static bool mentions(const char *name, const char *const *words)
+{
+	for (; *words; words++)
+		if (strcasestr(name, *words))
+			return true;
+	return false;
+}
+
+static void guess_from_name(struct counter *counter)
+{
+	static const char *const bytes[] = { "bytes", "octets", NULL };
+	static const char *const packets[] = { "pkts", "packets", NULL };
+	static const char *const errors[] = { "_err", "error", "drop", "discard", "fail", NULL };
+
+	if (mentions(counter->name, bytes))
+		counter->unit = COUNTS_BYTES;
+	else if (mentions(counter->name, packets))
+		counter->unit = COUNTS_PACKETS;
+
+	if (mentions(counter->name, errors))
+		counter->role = ROLE_ERROR;
+	else if (counter->unit == COUNTS_BYTES)
+		counter->role = ROLE_TRAFFIC;
+}
+
+/* The connection manager has the same eleven files, one a kind of message, in each folder. */
+static void describe_cm(struct counter *counter)
+{
+	static const struct {
+		const char *folder;
+		enum counter_role role;
+		const char *meaning;
+	} folders[] = {
+		{ "cm_tx_msgs/", ROLE_DETAIL,
+		  "Connection manager messages of this kind were sent" },
+		{ "cm_rx_msgs/", ROLE_DETAIL, "Connection manager messages of this kind arrived" },
+		{ "cm_tx_retries/", ROLE_ERROR,
+		  "A connection manager message was sent again: the peer is slow or unreachable" },
+		{ "cm_rx_duplicates/", ROLE_ERROR,
+		  "A peer repeated a connection manager message: the answer was late or lost" },
+	};
+
+	counter->unit = COUNTS_PACKETS;
+	for (size_t i = 0; i < ARRAY_SIZE(folders); i++) {
+		if (!strncmp(counter->name, folders[i].folder, strlen(folders[i].folder))) {
+			counter->role = folders[i].role;
+			counter->meaning = folders[i].meaning;
+		}
+	}
+}
+
+int catalog_intern(struct catalog *catalog, enum counter_set set, const char *name)
+{
+	struct counter counter = { .set = set };
+	int index = catalog_find(catalog, set, name);
+
+	if (index >= 0)
+		return index;
+	if (catalog->count == CATALOG_MAX)
+		return -E2BIG;
+	if (strlen(name) >= COUNTER_NAME_MAX)
+		return -ENAMETOOLONG;
+	counter.name = xstrdup(name);
+	if (set == SET_CM)
+		describe_cm(&counter);
+	else
+		guess_from_name(&counter);
+	return append(catalog, &counter);
+}
+
+bool counter_matches(const struct counter *counter, const char *glob)
+{
+	return !fnmatch(glob, counter->name, FNM_CASEFOLD) ||
+	       (counter->iba_name && !fnmatch(glob, counter->iba_name, FNM_CASEFOLD));
+}
+
+bool counter_is_link_downed(const struct counter *counter)
+{
+	return !strcmp(counter->name, "link_downed");
+}
+
+const char *counter_set_name(enum counter_set set)
+{
+	static const char *const names[] = {
+		[SET_PMA] = "counters",	      [SET_PMA_LEGACY] = "counters_ext",
+		[SET_DRIVER] = "hw_counters", [SET_CM] = "cm",
+		[SET_FLOW] = "flow",
+	};
+
+	return names[set];
+}
+
+const char *counter_unit_name(enum counter_unit unit)
+{
+	static const char *const names[] = {
+		[COUNTS_EVENTS] = "events", [COUNTS_PACKETS] = "packets", [COUNTS_BYTES] = "bytes",
+		[COUNTS_WORDS] = "bytes",   [COUNTS_TICKS] = "ticks",
+	};
+
+	return names[unit];
+}
+
+const char *counter_role_name(enum counter_role role)
+{
+	static const char *const names[] = {
+		[ROLE_DETAIL] = "detail",
+		[ROLE_TRAFFIC] = "traffic",
+		[ROLE_CONGESTION] = "congestion",
+		[ROLE_ERROR] = "error",
+	};
+
+	return names[role];
+}

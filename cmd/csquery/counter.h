@@ -1,0 +1,127 @@
+/* SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause */
+/* What each counter is: its name, unit, width and meaning. Readings refer to it by index. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include "libcommon/guid_map.h"
+
+#define CATALOG_MAX 4096
+#define COUNTER_NAME_MAX 96
+
+/* A name is unique only within its set: rxe and the PMA both have a link_downed. */
+enum counter_set {
+	SET_PMA,
+	SET_PMA_LEGACY,
+	SET_DRIVER,
+	SET_CM,
+	SET_FLOW,
+	SET_COUNT,
+};
+
+enum counter_unit {
+	COUNTS_EVENTS,
+	COUNTS_PACKETS,
+	COUNTS_BYTES,
+	COUNTS_WORDS, /* of four bytes, at any link width; shown as bytes */
+	COUNTS_TICKS,
+};
+
+enum counter_role {
+	ROLE_DETAIL,
+	ROLE_TRAFFIC,
+	ROLE_CONGESTION,
+	ROLE_ERROR,
+};
+
+/* The PMA's counters come first in every catalog, so these are their indices. */
+enum pma_counter {
+	PMA_XMIT_DATA,
+	PMA_RCV_DATA,
+	PMA_XMIT_PACKETS,
+	PMA_RCV_PACKETS,
+	PMA_UNICAST_XMIT_PACKETS,
+	PMA_UNICAST_RCV_PACKETS,
+	PMA_MULTICAST_XMIT_PACKETS,
+	PMA_MULTICAST_RCV_PACKETS,
+	PMA_XMIT_WAIT,
+	PMA_SYMBOL_ERROR,
+	PMA_LINK_ERROR_RECOVERY,
+	PMA_LINK_DOWNED,
+	PMA_RCV_ERRORS,
+	PMA_RCV_REMOTE_PHYSICAL_ERRORS,
+	PMA_RCV_SWITCH_RELAY_ERRORS,
+	PMA_XMIT_DISCARDS,
+	PMA_XMIT_CONSTRAINT_ERRORS,
+	PMA_RCV_CONSTRAINT_ERRORS,
+	PMA_LOCAL_LINK_INTEGRITY_ERRORS,
+	PMA_EXCESSIVE_BUFFER_OVERRUN_ERRORS,
+	PMA_VL15_DROPPED,
+	PMA_QP1_DROPPED,
+	PMA_COUNTERS,
+};
+
+struct counter {
+	const char *name; /* the kernel's */
+	enum counter_set set;
+	enum counter_unit unit;
+	enum counter_role role;
+	uint8_t width;	    /* in PortCounters, or on mlx5 for a driver's counter; 0 if not known */
+	const char *metric; /* node_exporter's, after "node_infiniband_", or NULL */
+	const char *meaning;  /* NULL if not known */
+	const char *iba_name; /* as in perfquery and ibqueryerrors, or NULL */
+};
+
+/* The counters that are documented, followed by any others met during the run. */
+struct catalog {
+	struct counter *counters; /* never moves */
+	uint16_t count;
+	struct guid_map by_name;
+};
+
+extern const struct counter known_counters[];
+extern const uint16_t known_counter_count;
+
+void catalog_init(struct catalog *catalog);
+void catalog_free(struct catalog *catalog);
+
+/* The counter's index, or -ENOENT. */
+int catalog_find(const struct catalog *catalog, enum counter_set set, const char *name);
+
+/* The same, but an unknown counter is added. Fails with -E2BIG or -ENAMETOOLONG. */
+int catalog_intern(struct catalog *catalog, enum counter_set set, const char *name);
+
+/* Whether the glob matches either of the counter's names, in any letter case. */
+bool counter_matches(const struct counter *counter, const char *glob);
+
+bool counter_is_link_downed(const struct counter *counter);
+
+/* The set's folder in sysfs; "cm" stands for the connection manager's four, and "flow" has none. */
+const char *counter_set_name(enum counter_set set);
+const char *counter_unit_name(enum counter_unit unit);
+const char *counter_role_name(enum counter_role role);
+
+static inline bool counter_counts_bytes(const struct counter *counter)
+{
+	return counter->unit == COUNTS_BYTES || counter->unit == COUNTS_WORDS;
+}
+
+/* What to multiply a raw count by to get it in the unit that is shown. */
+static inline unsigned int counter_scale(const struct counter *counter)
+{
+	return counter->unit == COUNTS_WORDS ? 4 : 1;
+}
+
+/* The PMA's counters stop at their maximum; the others wrap. */
+static inline bool counter_sticks(const struct counter *counter)
+{
+	return counter->set == SET_PMA || counter->set == SET_PMA_LEGACY;
+}
+
+/* Whether growth is bad news, so that a check can have a threshold for it. */
+static inline bool counter_can_warn(const struct counter *counter)
+{
+	return counter->role == ROLE_ERROR || counter->role == ROLE_CONGESTION;
+}

@@ -1,0 +1,377 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+// Matches a snapshot with the readings before it, in time linear in their number.
+
+#include "history.h"
+
+#include <err.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "delta.h"
+#include "hash.h"
+#include "reserve.h"
+
+#define EXPIRY_US (MICROSECONDS * 60 * 60 * 24 * 90)
+#define FAILURES_BEFORE_REST 3
+#define REST_US (MICROSECONDS * 60 * 15)
+/* Growth is kept in about this many steps a window, however often it is read. */
+#define WINDOW_STEPS 60
+
+/* One port of a snapshot beside its past. */
+struct pairing {
+	struct history *history;
+	struct snapshot *snapshot;
+	const struct port *port;
+	struct past_port *past;
+	uint64_t time_us;
+	bool flap_counted;
+	/* By counter, a position among the port's past readings. Stale ones fail find_past(). */
+	uint16_t position[CATALOG_MAX];
+};
+
+void history_free(struct history *history)
+{
+	for (uint32_t i = 0; i < history->port_count; i++) {
+		free(history->ports[i].name);
+		free(history->ports[i].growth);
+	}
+	free(history->ports);
+	free(history->readings);
+	guid_map_free(&history->by_key);
+	*history = (struct history){ .catalog = history->catalog };
+}
+
+static uint64_t port_key(uint64_t id, uint32_t number)
+{
+	uint64_t key = hash_number(hash_number(HASH_START, id), number);
+
+	return key ? key : 1;
+}
+
+struct past_port *history_find(const struct history *history, uint64_t id, uint32_t number)
+{
+	uint32_t index = guid_map_find(&history->by_key, port_key(id, number));
+
+	return index == GUID_MAP_NONE ? NULL : &history->ports[index];
+}
+
+struct past_port *history_add_port(struct history *history, uint64_t id, uint32_t number)
+{
+	struct past_port *port;
+
+	if (history_find(history, id, number))
+		return NULL;
+	if (guid_map_add(&history->by_key, port_key(id, number), history->port_count))
+		errx(EXIT_FAILURE, "out of memory");
+	RESERVE(history->ports, history->port_room, (size_t)history->port_count + 1);
+	port = &history->ports[history->port_count++];
+	*port = (struct past_port){ .id = id, .number = number, .first = history->reading_count };
+	return port;
+}
+
+void history_keep_growth(struct history *history, uint64_t window_us)
+{
+	if (window_us > history->longest_window_us)
+		history->longest_window_us = window_us;
+	if (window_us < history->shortest_window_us || !history->shortest_window_us)
+		history->shortest_window_us = window_us;
+}
+
+static uint64_t since(uint64_t then, uint64_t now)
+{
+	return now > then ? now - then : 0;
+}
+
+/* The wall clock may have been stepped, so it is used only to bridge a reboot. */
+static uint64_t clock_at(const struct history *history, const struct moment *now)
+{
+	uint64_t wall;
+
+	if (!history->now_us)
+		return 1;
+	if (now->boot == history->last.boot)
+		return history->now_us + since(history->last.uptime_us, now->uptime_us);
+	wall = since(history->last.wall_us, now->wall_us);
+	return history->now_us + (wall > now->uptime_us ? wall : now->uptime_us);
+}
+
+bool history_expired(const struct history *history, const struct past_port *port)
+{
+	return since(port->seen_us, history->now_us) > EXPIRY_US;
+}
+
+bool history_resting(const struct history *history, const struct past_port *port, uint16_t counter,
+		     const struct moment *now)
+{
+	if (!port->failed_us || since(port->failed_us, clock_at(history, now)) >= REST_US)
+		return false;
+	for (uint32_t i = port->first; i < port->first + port->count; i++)
+		if (history->readings[i].counter == counter)
+			return history->readings[i].failures >= FAILURES_BEFORE_REST;
+	return false;
+}
+
+double history_growth_within(const struct history *history, const struct growth *growth,
+			     uint64_t window_us)
+{
+	uint64_t age = since(growth->end_us, history->now_us);
+	uint64_t length = since(growth->start_us, growth->end_us);
+
+	if (age >= window_us)
+		return 0;
+	if (length <= window_us - age)
+		return (double)growth->delta;
+	return (double)growth->delta * (double)(window_us - age) / (double)length;
+}
+
+static void note_growth(struct pairing *pairing, uint16_t counter, uint64_t start_us,
+			uint64_t delta)
+{
+	uint64_t step = pairing->history->shortest_window_us / WINDOW_STEPS;
+	struct past_port *past = pairing->past;
+
+	for (uint32_t i = past->growth_count; i-- > 0;) {
+		struct growth *growth = &past->growth[i];
+
+		if (growth->counter != counter)
+			continue;
+		if (since(growth->start_us, pairing->time_us) > step)
+			break;
+		growth->end_us = pairing->time_us;
+		growth->delta += delta;
+		return;
+	}
+	RESERVE(past->growth, past->growth_room, (size_t)past->growth_count + 1);
+	past->growth[past->growth_count++] =
+		(struct growth){ start_us, pairing->time_us, delta, counter };
+}
+
+static void forget_old_growth(const struct history *history, struct past_port *past)
+{
+	uint32_t kept = 0;
+
+	for (uint32_t i = 0; i < past->growth_count; i++)
+		if (since(past->growth[i].end_us, history->now_us) < history->longest_window_us)
+			past->growth[kept++] = past->growth[i];
+	past->growth_count = kept;
+}
+
+static struct past_reading *find_past(const struct pairing *pairing, uint16_t counter)
+{
+	uint16_t position = pairing->position[counter];
+	struct past_reading *past;
+
+	if (position >= pairing->past->count)
+		return NULL;
+	past = &pairing->history->readings[pairing->past->first + position];
+	return past->counter == counter ? past : NULL;
+}
+
+/* A port's readings are adjacent, so it has to be at the end of the array to gain one. */
+static void add_past(struct pairing *pairing, uint16_t counter)
+{
+	struct history *history = pairing->history;
+	struct past_port *past = pairing->past;
+
+	RESERVE(history->readings, history->reading_room,
+		(size_t)history->reading_count + past->count + 1);
+	if (past->first + past->count != history->reading_count) {
+		memcpy(history->readings + history->reading_count, history->readings + past->first,
+		       past->count * sizeof(*history->readings));
+		past->first = history->reading_count;
+		history->reading_count += past->count;
+	}
+	history->readings[history->reading_count++] = (struct past_reading){ .counter = counter };
+	pairing->position[counter] = past->count++;
+}
+
+/* Sees to it that the port and each of its readings have a place in the history. */
+static void pair(struct pairing *pairing, const struct port *port)
+{
+	const struct reading *readings = port_readings(pairing->snapshot, port);
+	struct history *history = pairing->history;
+
+	pairing->port = port;
+	pairing->flap_counted = false;
+	pairing->time_us = history->now_us + port->delay_us;
+	pairing->past = history_find(history, port->id, port->number);
+	if (!pairing->past)
+		pairing->past = history_add_port(history, port->id, port->number);
+
+	for (uint16_t i = 0; i < pairing->past->count; i++)
+		pairing->position[history->readings[pairing->past->first + i].counter] = i;
+	for (uint16_t i = 0; i < port->count; i++)
+		if (!find_past(pairing, readings[i].counter))
+			add_past(pairing, readings[i].counter);
+}
+
+/* Marks every counter, so that those which a narrow run leaves out learn of it later. */
+static void note_epoch(struct pairing *pairing)
+{
+	struct past_port *past = pairing->past;
+
+	if (!pairing->port->epoch || pairing->port->epoch == past->epoch)
+		return;
+	for (uint32_t i = past->first; past->epoch && i < past->first + past->count; i++) {
+		pairing->history->readings[i].restarted = true;
+		pairing->history->readings[i].failures = 0;
+	}
+	past->epoch = pairing->port->epoch;
+}
+
+/* Returns false if there is nothing to compare the reading with. */
+static bool find_interval(const struct pairing *pairing, const struct reading *reading,
+			  struct interval *interval)
+{
+	const struct past_reading *before = find_past(pairing, reading->counter);
+	uint64_t elapsed = since(before->time_us, pairing->time_us);
+	uint64_t uptime = pairing->history->last.uptime_us;
+
+	if (reading->status == STATUS_UNAVAILABLE || !before->time_us)
+		return false;
+	/* A PMA's narrow and extended counters share a name but not a count. */
+	if (before->width && reading->width && before->width != reading->width)
+		return false;
+	if (before->restarted && elapsed > uptime)
+		elapsed = uptime;
+	*interval = (struct interval){
+		.counter = reading_counter(pairing->snapshot, reading),
+		.before = before,
+		.after = reading,
+		.seconds = (double)elapsed / MICROSECONDS,
+		.link_bytes_per_second = pairing->port->bytes_per_second,
+	};
+	return true;
+}
+
+static void remember_failure(struct pairing *pairing, struct past_reading *past)
+{
+	if (past->failures < FAILURES_BEFORE_REST)
+		past->failures++;
+	pairing->past->failed_us = pairing->time_us;
+}
+
+/* A port may have a link_downed from both its PMA and its driver; one tally serves for both. */
+static void note_flaps(struct pairing *pairing, uint64_t start_us, uint64_t flaps)
+{
+	if (!pairing->flap_counted)
+		note_growth(pairing, PMA_LINK_DOWNED, start_us, flaps);
+	pairing->flap_counted = true;
+}
+
+static void advance_reading(struct pairing *pairing, struct reading *reading,
+			    const struct evidence evidence[SET_COUNT])
+{
+	struct change *change = &pairing->snapshot->changes[reading - pairing->snapshot->readings];
+	const struct counter *counter = reading_counter(pairing->snapshot, reading);
+	struct past_reading *past = find_past(pairing, reading->counter);
+	uint64_t start_us = past->time_us;
+	struct interval interval;
+
+	if (reading->status == STATUS_UNAVAILABLE) {
+		if (reading->failed)
+			remember_failure(pairing, past);
+		return;
+	}
+	if (find_interval(pairing, reading, &interval))
+		reading->status = delta_judge(&interval, &evidence[counter->set], change);
+	else if (reading->status == STATUS_OK)
+		reading->status = STATUS_NEW;
+
+	*past = (struct past_reading){
+		.raw = reading->raw,
+		.time_us = pairing->time_us,
+		.counter = reading->counter,
+		.width = reading->width,
+	};
+	if (!change->delta)
+		return;
+	if (delta_may_wrap(counter, reading->width) && change->seconds > 0)
+		past->pace = (float)change->delta / change->seconds;
+	if (!pairing->history->longest_window_us || !counter_can_warn(counter))
+		return;
+	if (counter_is_link_downed(counter))
+		note_flaps(pairing, start_us, change->delta);
+	else
+		note_growth(pairing, reading->counter, start_us, change->delta);
+}
+
+/* A fall that no counter recorded, as on most Ethernet ports, is a flap all the same. */
+static void advance_link(struct pairing *pairing)
+{
+	const struct port *port = pairing->port;
+	struct past_port *past = pairing->past;
+	bool fell = past->state == PORT_ACTIVE && port->state == PORT_DOWN;
+	uint64_t last_seen_us = past->seen_us;
+
+	past->present = true;
+	past->seen_us = pairing->time_us;
+	if (port->state != PORT_STATE_UNKNOWN)
+		past->state = port->state;
+	if (port->state == PORT_ACTIVE) {
+		past->was_active = true;
+		if (port->mbps > past->best_mbps)
+			past->best_mbps = port->mbps;
+	}
+	if (!pairing->history->longest_window_us)
+		return;
+
+	if (fell)
+		note_flaps(pairing, last_seen_us, 1);
+	/* Only a check has to name a port that is gone. */
+	if (!past->name || strcmp(past->name, port->name) != 0) {
+		free(past->name);
+		past->name = xstrdup(port->name);
+	}
+}
+
+static void advance_port(struct pairing *pairing, const struct port *port)
+{
+	struct reading *readings = port_readings(pairing->snapshot, port);
+	struct evidence evidence[SET_COUNT] = { 0 };
+	struct interval interval;
+
+	pair(pairing, port);
+	note_epoch(pairing);
+	forget_old_growth(pairing->history, pairing->past);
+	for (uint16_t i = 0; i < port->count; i++)
+		if (find_interval(pairing, &readings[i], &interval))
+			delta_weigh(&interval, &evidence[interval.counter->set]);
+	for (uint16_t i = 0; i < port->count; i++)
+		advance_reading(pairing, &readings[i], evidence);
+	advance_link(pairing);
+}
+
+void history_advance(struct history *history, struct snapshot *snapshot, const struct moment *now)
+{
+	struct pairing pairing = { .history = history, .snapshot = snapshot };
+
+	free(snapshot->changes);
+	snapshot->changes = xcalloc(snapshot->reading_count, sizeof(*snapshot->changes));
+	RESERVE(history->readings, history->reading_room, snapshot->reading_count);
+	history->now_us = clock_at(history, now);
+	history->last = *now;
+	for (uint32_t i = 0; i < history->port_count; i++)
+		history->ports[i].present = false;
+	for (uint32_t i = 0; i < snapshot->port_count; i++)
+		advance_port(&pairing, &snapshot->ports[i]);
+}
+
+void history_note_cleared(struct history *history, const struct snapshot *snapshot)
+{
+	for (uint32_t i = 0; i < snapshot->port_count; i++) {
+		const struct port *port = &snapshot->ports[i];
+		const struct reading *readings = port_readings(snapshot, port);
+		const struct past_port *past = NULL;
+
+		for (uint16_t r = 0; r < port->count; r++) {
+			if (!readings[r].cleared)
+				continue;
+			if (!past)
+				past = history_find(history, port->id, port->number);
+			for (uint32_t p = past->first; p < past->first + past->count; p++)
+				if (history->readings[p].counter == readings[r].counter)
+					history->readings[p].raw = 0;
+		}
+	}
+}

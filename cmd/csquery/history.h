@@ -1,0 +1,94 @@
+/* SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause */
+/* The last reading of each counter of each port, from which a snapshot gets its deltas. No I/O. */
+#pragma once
+
+#include "snapshot.h"
+
+#define MICROSECONDS UINT64_C(1000000)
+
+/* When a snapshot was taken, by a clock that cannot be stepped and one that survives a reboot. */
+struct moment {
+	uint64_t boot; /* a hash of the boot's ID */
+	uint64_t uptime_us;
+	uint64_t wall_us;
+};
+
+/* Every other time here is on the history's own clock, which starts at 1 and never goes back. */
+struct past_reading {
+	uint64_t raw;
+	uint64_t time_us; /* 0 if the counter has never given a value */
+	float pace;	  /* per second over the last interval; kept for counters that wrap */
+	uint16_t counter;
+	uint8_t width;
+	uint8_t failures : 7;  /* reads in a row that gave an error */
+	uint8_t restarted : 1; /* the port's epoch has changed since */
+};
+
+/* An error counter grew by this much at some time between two readings. */
+struct growth {
+	uint64_t start_us;
+	uint64_t end_us;
+	uint64_t delta;
+	uint16_t counter;
+};
+
+struct past_port {
+	uint64_t id;
+	uint64_t epoch;
+	uint64_t seen_us;
+	uint64_t failed_us; /* when a read last gave an error */
+	char *name;
+	struct growth *growth; /* oldest first */
+	size_t growth_room;
+	uint32_t growth_count;
+	uint32_t number;
+	uint32_t first;
+	uint32_t best_mbps;
+	uint16_t count;
+	uint8_t state;
+	bool was_active;
+	bool present; /* in the latest snapshot; not stored */
+};
+
+/* An empty history is all zeros but for the catalog. */
+struct history {
+	struct catalog *catalog;
+	struct moment last;
+	uint64_t now_us;
+	uint64_t longest_window_us;  /* how long growth is kept; 0 keeps none */
+	uint64_t shortest_window_us; /* sets how finely */
+	struct past_port *ports;
+	uint32_t port_count;
+	size_t port_room;
+	struct past_reading *readings;
+	uint32_t reading_count;
+	size_t reading_room;
+	struct guid_map by_key;
+};
+
+void history_free(struct history *history);
+
+/* Gives @snapshot its changes and statuses, then remembers it. What it lacks is kept as it was. */
+void history_advance(struct history *history, struct snapshot *snapshot, const struct moment *now);
+
+/* Takes note of the readings that the source has marked as cleared since history_advance(). */
+void history_note_cleared(struct history *history, const struct snapshot *snapshot);
+
+struct past_port *history_find(const struct history *history, uint64_t id, uint32_t number);
+
+/* Appends a port with no readings, or returns NULL if it is there already. */
+struct past_port *history_add_port(struct history *history, uint64_t id, uint32_t number);
+
+/* From now on, keeps what history_growth_within() needs for a window of this length too. */
+void history_keep_growth(struct history *history, uint64_t window_us);
+
+/* Whether the port has been gone for so long that it need not be stored. */
+bool history_expired(const struct history *history, const struct past_port *port);
+
+/* Whether reading this counter has failed so often of late that it is better left alone. */
+bool history_resting(const struct history *history, const struct past_port *port, uint16_t counter,
+		     const struct moment *now);
+
+/* The part of @growth that falls within the last @window_us, if it was spread evenly. */
+double history_growth_within(const struct history *history, const struct growth *growth,
+			     uint64_t window_us);

@@ -1,0 +1,339 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+// The bytes of a state file: a line of text, LEB128 numbers and a checksum.
+
+#include "history_codec.h"
+
+#include <endian.h>
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "hash.h"
+#include "reserve.h"
+
+#define NUMBER_MAX ((size_t)10) /* bytes that a number can take */
+#define PORT_NAME_MAX 4096
+/* Far beyond any real clock, and low enough that sums of times cannot overflow. */
+#define TIME_MAX (UINT64_C(1) << 62)
+
+/* A reading's flags say which of the rarer fields follow it. */
+enum {
+	HAS_OWN_TIME = 1,
+	HAS_PACE = 2,
+	HAS_FAILURES = 4,
+	WAS_RESTARTED = 8,
+	ALL_FLAGS = 15,
+};
+
+uint64_t state_checksum(const uint8_t *data, size_t size)
+{
+	uint64_t sum = hash_number(HASH_START, size);
+	size_t at = 0;
+
+	for (uint64_t word; size - at >= sizeof(word); at += sizeof(word)) {
+		memcpy(&word, data + at, sizeof(word));
+		sum = hash_number(sum, le64toh(word));
+		sum ^= sum >> 32;
+	}
+	for (; at < size; at++)
+		sum = hash_number(sum, data[at]);
+	return sum;
+}
+
+static uint8_t *put(uint8_t *at, uint64_t number)
+{
+	for (; number > 0x7f; number >>= 7)
+		*at++ = (uint8_t)(number | 0x80);
+	*at++ = (uint8_t)number;
+	return at;
+}
+
+static uint8_t *put_text(uint8_t *at, const char *text)
+{
+	size_t length = text ? strnlen(text, PORT_NAME_MAX - 1) : 0;
+
+	at = put(at, length);
+	return length ? mempcpy(at, text, length) : at;
+}
+
+static uint8_t *put_reading(uint8_t *at, const struct past_reading *reading, uint64_t port_time_us)
+{
+	unsigned int flags = (reading->time_us != port_time_us ? HAS_OWN_TIME : 0) |
+			     (reading->pace > 0 ? HAS_PACE : 0) |
+			     (reading->failures ? HAS_FAILURES : 0) |
+			     (reading->restarted ? WAS_RESTARTED : 0);
+
+	at = put(at, reading->counter);
+	at = put(at, reading->width);
+	at = put(at, reading->raw);
+	at = put(at, flags);
+	if (flags & HAS_OWN_TIME)
+		at = put(at, reading->time_us);
+	if (flags & HAS_PACE)
+		at = put(at, reading->pace < (float)TIME_MAX ? (uint64_t)reading->pace : TIME_MAX);
+	if (flags & HAS_FAILURES)
+		at = put(at, reading->failures);
+	return at;
+}
+
+static uint8_t *put_port(uint8_t *at, const struct history *history, const struct past_port *port)
+{
+	at = put(at, port->id);
+	at = put(at, port->number);
+	at = put_text(at, port->name);
+	at = put(at, port->epoch);
+	at = put(at, port->seen_us);
+	at = put(at, port->failed_us);
+	at = put(at, port->state);
+	at = put(at, port->was_active);
+	at = put(at, port->best_mbps);
+	at = put(at, port->count);
+	for (uint32_t i = port->first; i < port->first + port->count; i++)
+		at = put_reading(at, &history->readings[i], port->seen_us);
+	at = put(at, port->growth_count);
+	for (uint32_t i = 0; i < port->growth_count; i++) {
+		at = put(at, port->growth[i].counter);
+		at = put(at, port->growth[i].start_us);
+		at = put(at, port->growth[i].end_us);
+		at = put(at, port->growth[i].delta);
+	}
+	return at;
+}
+
+/* Generous, at no cost: pages that are never written are never mapped. */
+static size_t size_at_most(const struct history *history)
+{
+	size_t size = 256 + history->catalog->count * (2 * NUMBER_MAX + COUNTER_NAME_MAX);
+
+	for (uint32_t i = 0; i < history->port_count; i++) {
+		const struct past_port *port = &history->ports[i];
+
+		size += (port->name ? strlen(port->name) : 0) +
+			NUMBER_MAX * (11 + 4 * ((size_t)port->count + port->growth_count));
+	}
+	return size;
+}
+
+uint8_t *history_encode(const struct history *history, const struct state_owner *owner,
+			size_t *size)
+{
+	uint8_t *start = xreallocarray(NULL, size_at_most(history), 1), *at = start;
+	uint32_t ports = 0;
+	uint64_t sum;
+
+	at += sprintf((char *)at, STATE_MAGIC "%d\n", STATE_VERSION);
+	at = put_text(at, owner->kind);
+	at = put(at, owner->machine);
+	at = put(at, history->last.boot);
+	at = put(at, history->last.uptime_us);
+	at = put(at, history->last.wall_us);
+	at = put(at, history->now_us);
+	at = put(at, history->longest_window_us);
+	at = put(at, history->shortest_window_us);
+
+	at = put(at, history->catalog->count);
+	for (uint16_t i = 0; i < history->catalog->count; i++) {
+		at = put(at, history->catalog->counters[i].set);
+		at = put_text(at, history->catalog->counters[i].name);
+	}
+
+	for (uint32_t i = 0; i < history->port_count; i++)
+		ports += !history_expired(history, &history->ports[i]);
+	at = put(at, ports);
+	for (uint32_t i = 0; i < history->port_count; i++)
+		if (!history_expired(history, &history->ports[i]))
+			at = put_port(at, history, &history->ports[i]);
+
+	sum = htole64(state_checksum(start, (size_t)(at - start)));
+	at = mempcpy(at, &sum, sizeof(sum));
+	*size = (size_t)(at - start);
+	return start;
+}
+
+/* After the first error every number reads as 0, so loops end by themselves. */
+struct decoder {
+	const uint8_t *at;
+	const uint8_t *end;
+	int err;
+	struct history *history;
+	uint16_t counter_count;
+	uint16_t counters[CATALOG_MAX]; /* from the file's indices to the catalog's */
+};
+
+static uint64_t stop(struct decoder *in, int err)
+{
+	if (!in->err)
+		in->err = err;
+	in->at = in->end;
+	return 0;
+}
+
+static inline uint64_t get(struct decoder *in, uint64_t maximum)
+{
+	uint64_t number = 0;
+
+	for (unsigned int shift = 0; in->at < in->end && shift < 64; shift += 7) {
+		uint8_t byte = *in->at++;
+
+		number |= (uint64_t)(byte & 0x7f) << shift;
+		if (!(byte & 0x80))
+			return number <= maximum ? number : stop(in, -EBADMSG);
+	}
+	return stop(in, -EBADMSG);
+}
+
+/* Each item takes at least a byte, which bounds what a count can make us allocate. */
+static uint32_t get_count(struct decoder *in, uint32_t maximum)
+{
+	uint64_t count = get(in, maximum);
+
+	return (uint32_t)(count <= (size_t)(in->end - in->at) ? count : stop(in, -EBADMSG));
+}
+
+static void get_text(struct decoder *in, char *text, uint32_t size)
+{
+	uint32_t length = get_count(in, size - 1);
+
+	memcpy(text, in->at, length);
+	text[length] = '\0';
+	in->at += length;
+}
+
+static uint16_t get_counter(struct decoder *in)
+{
+	uint64_t index = get(in, CATALOG_MAX);
+
+	return index < in->counter_count ? in->counters[index] : (uint16_t)stop(in, -EBADMSG);
+}
+
+static void get_catalog(struct decoder *in)
+{
+	uint32_t count = get_count(in, CATALOG_MAX);
+
+	while (in->counter_count < count && !in->err) {
+		enum counter_set set = (enum counter_set)get(in, SET_COUNT - 1);
+		char name[COUNTER_NAME_MAX];
+		int index;
+
+		get_text(in, name, sizeof(name));
+		index = in->err ? in->err : catalog_intern(in->history->catalog, set, name);
+		if (index < 0)
+			stop(in, index);
+		else
+			in->counters[in->counter_count++] = (uint16_t)index;
+	}
+}
+
+static struct past_reading get_reading(struct decoder *in, uint64_t port_time_us)
+{
+	struct past_reading reading = { .counter = get_counter(in) };
+	uint64_t flags;
+
+	reading.width = (uint8_t)get(in, 64);
+	reading.raw = get(in, UINT64_MAX);
+	flags = get(in, ALL_FLAGS);
+	reading.restarted = !!(flags & WAS_RESTARTED);
+	reading.time_us = flags & HAS_OWN_TIME ? get(in, TIME_MAX) : port_time_us;
+	if (flags & HAS_PACE)
+		reading.pace = (float)get(in, TIME_MAX);
+	if (flags & HAS_FAILURES)
+		reading.failures = get(in, INT8_MAX);
+	return reading;
+}
+
+static void get_readings(struct decoder *in, struct past_port *port)
+{
+	struct history *history = in->history;
+	uint32_t count = get_count(in, in->counter_count);
+
+	RESERVE(history->readings, history->reading_room, (size_t)history->reading_count + count);
+	for (; port->count < count; port->count++)
+		history->readings[history->reading_count++] = get_reading(in, port->seen_us);
+}
+
+static void get_growth(struct decoder *in, struct past_port *port)
+{
+	uint32_t count = get_count(in, UINT32_MAX);
+
+	if (count)
+		RESERVE(port->growth, port->growth_room, count);
+	while (port->growth_count < count && !in->err) {
+		struct growth *growth = &port->growth[port->growth_count++];
+
+		growth->counter = get_counter(in);
+		growth->start_us = get(in, TIME_MAX);
+		growth->end_us = get(in, TIME_MAX);
+		growth->delta = get(in, UINT64_MAX);
+	}
+}
+
+static void get_port(struct decoder *in)
+{
+	uint64_t id = get(in, UINT64_MAX);
+	uint32_t number = (uint32_t)get(in, UINT32_MAX);
+	char name[PORT_NAME_MAX];
+	struct past_port *port = history_add_port(in->history, id, number);
+
+	if (!port) {
+		stop(in, -EBADMSG);
+		return;
+	}
+	get_text(in, name, sizeof(name));
+	if (*name)
+		port->name = xstrdup(name);
+	port->epoch = get(in, UINT64_MAX);
+	port->seen_us = get(in, TIME_MAX);
+	port->failed_us = get(in, TIME_MAX);
+	port->state = (uint8_t)get(in, PORT_ACTIVE_DEFER);
+	port->was_active = get(in, 1);
+	port->best_mbps = (uint32_t)get(in, UINT32_MAX);
+	get_readings(in, port);
+	get_growth(in, port);
+}
+
+/* Leaves the decoder on what lies between the first line and the checksum. */
+static int open_envelope(struct decoder *in, const uint8_t *data, size_t size)
+{
+	const size_t magic = strlen(STATE_MAGIC);
+	unsigned int version = 0;
+	size_t at = magic;
+	uint64_t sum;
+
+	if (memcmp(data, STATE_MAGIC, size < magic ? size : magic) != 0)
+		return -EMEDIUMTYPE;
+	for (; at < size && at < magic + 6 && data[at] >= '0' && data[at] <= '9'; at++)
+		version = version * 10 + data[at] - '0';
+	if (version > STATE_VERSION)
+		return -EPROTONOSUPPORT;
+	if (!version || size < at + 1 + sizeof(sum) || data[at] != '\n')
+		return -EBADMSG;
+	in->at = data + at + 1;
+	in->end = data + size - sizeof(sum);
+	memcpy(&sum, in->end, sizeof(sum));
+	return le64toh(sum) == state_checksum(data, size - sizeof(sum)) ? 0 : -EBADMSG;
+}
+
+int history_decode(struct history *history, struct state_owner *owner, const uint8_t *data,
+		   size_t size)
+{
+	struct decoder in = { .history = history };
+	int err = open_envelope(&in, data, size);
+
+	if (err)
+		return err;
+	get_text(&in, owner->kind, sizeof(owner->kind));
+	owner->machine = get(&in, UINT64_MAX);
+	history->last.boot = get(&in, UINT64_MAX);
+	history->last.uptime_us = get(&in, TIME_MAX);
+	history->last.wall_us = get(&in, TIME_MAX);
+	history->now_us = get(&in, TIME_MAX);
+	history->longest_window_us = get(&in, TIME_MAX);
+	history->shortest_window_us = get(&in, TIME_MAX);
+	get_catalog(&in);
+	for (uint32_t ports = get_count(&in, UINT32_MAX); ports && !in.err; ports--)
+		get_port(&in);
+	if (in.at != in.end)
+		stop(&in, -EBADMSG);
+	return in.err;
+}

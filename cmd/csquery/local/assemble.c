@@ -1,0 +1,149 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+// Turns what a probe found into readings: their widths, their statuses and their order.
+
+#include <errno.h>
+#include <inttypes.h>
+#include <stdlib.h>
+
+#include "local.h"
+
+static const struct counter_record *records_of(const struct port_record *port)
+{
+	return (const struct counter_record *)(port + 1);
+}
+
+const struct counter_record *local_counter_record(const struct port *port,
+						  const struct counter *counter)
+{
+	const struct port_record *record = ((const struct local_port *)port->detail)->record;
+
+	for (uint32_t i = 0; i < record->counter_count; i++)
+		if (records_of(record)[i].set == counter->set &&
+		    !strcmp(records_of(record)[i].name, counter->name))
+			return &records_of(record)[i];
+	return NULL;
+}
+
+static uint8_t width_of(const struct counter *counter, uint64_t raw,
+			const struct device_record *device, const struct port_record *port)
+{
+	if (counter->set == SET_DRIVER)
+		return device->is_mlx5 ? counter->width : 0;
+	if (counter->set == SET_CM)
+		return 64;
+	/* Some vendors' drivers put extended counters under the usual names. */
+	if (raw > width_maximum(counter->width))
+		return 64;
+	if (counter->set != SET_PMA || counter->role != ROLE_TRAFFIC)
+		return counter->width;
+	/* These come from either attribute, and sysfs does not always show which. */
+	if (port->has_extended)
+		return 64;
+	return raw == UINT32_MAX ? 32 : 0;
+}
+
+/* The device has no such value, which is no fault of this run. */
+static bool is_refusal(int error)
+{
+	return error == -ENODATA || error == -EINVAL || error == -EOPNOTSUPP || error == -ENOSYS;
+}
+
+static struct reading make_reading(const struct catalog *catalog, uint16_t index,
+				   const struct counter_record *record,
+				   const struct device_record *device,
+				   const struct port_record *port)
+{
+	const struct counter *counter = &catalog->counters[index];
+	uint64_t raw = record->fate == COUNTER_READ ? record->raw : 0;
+	struct reading reading =
+		sticky_reading(index, record->origin, raw, width_of(counter, raw, device, port));
+
+	if (record->fate != COUNTER_READ)
+		reading.status = STATUS_UNAVAILABLE;
+	else if (!counter_sticks(counter))
+		reading.status = STATUS_OK;
+	reading.failed = is_refusal(record->error) && record->error != -ENODATA;
+	return reading;
+}
+
+/* By set, and within one in the catalog's order, which has traffic first. */
+static int compare_readings(const void *a, const void *b, void *catalog)
+{
+	const struct counter *counters = ((const struct catalog *)catalog)->counters;
+	uint16_t x = ((const struct reading *)a)->counter, y = ((const struct reading *)b)->counter;
+
+	if (counters[x].set != counters[y].set)
+		return counters[x].set < counters[y].set ? -1 : 1;
+	return x - y;
+}
+
+/* One message a port, however many of its counters failed. */
+struct trouble {
+	const char *counter;
+	int error;
+	unsigned int count;
+};
+
+static void note_trouble(struct trouble *trouble, const char *counter, int error)
+{
+	if (!trouble->count++) {
+		trouble->counter = counter;
+		trouble->error = error;
+	}
+}
+
+static void report_trouble(const struct trouble *trouble, const char *device, uint32_t number)
+{
+	const char *why = strerror(-trouble->error);
+	char port[16] = "", more[32] = "";
+
+	if (trouble->error == -EBADMSG)
+		why = "not a number";
+	else if (trouble->error == -E2BIG)
+		why = "there are more than 4096 different counters";
+	if (number != WHOLE_DEVICE)
+		snprintf(port, sizeof(port), ":%" PRIu32, number);
+	if (trouble->count > 1)
+		snprintf(more, sizeof(more), " and %u more", trouble->count - 1);
+	complain("%s%s: cannot read %s%s: %s", device, port, trouble->counter, more, why);
+}
+
+void local_assemble_port(struct snapshot *snapshot, const char *name,
+			 const struct device_record *device, const struct port_record *record)
+{
+	struct trouble trouble = { 0 };
+	struct reading *readings;
+	struct port *port;
+	uint16_t count = 0;
+
+	snapshot_reserve(snapshot, 1, record->counter_count);
+	readings = snapshot->readings + snapshot->reading_count;
+	if (record->error)
+		note_trouble(&trouble, "a folder of counters", record->error);
+	for (uint32_t i = 0; i < record->counter_count && count < UINT16_MAX; i++) {
+		const struct counter_record *counter = &records_of(record)[i];
+		int index = catalog_intern(snapshot->catalog, counter->set, counter->name);
+
+		if (counter->fate == COUNTER_UNSELECTED)
+			continue;
+		if (index < 0 || (counter->error && !is_refusal(counter->error)))
+			note_trouble(&trouble, counter->name, index < 0 ? index : counter->error);
+		if (index >= 0)
+			readings[count++] = make_reading(snapshot->catalog, (uint16_t)index,
+							 counter, device, record);
+	}
+	qsort_r(readings, count, sizeof(*readings), compare_readings, snapshot->catalog);
+
+	port = snapshot_add_port(snapshot, count);
+	port->id = device_id(name);
+	port->number = record->number;
+	port->name = name;
+	port->epoch = device->epoch;
+	port->state = record->state;
+	port->mbps = record->rate.mbps;
+	port->bytes_per_second = port_rate_bytes(record->rate, record->link_layer);
+	if (trouble.count) {
+		report_trouble(&trouble, name, record->number);
+		snapshot->partial = true;
+	}
+}

@@ -1,0 +1,69 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+// Parsers for a device's sysfs files.
+
+#include "attributes.h"
+
+#include <errno.h>
+#include <stdlib.h>
+
+#include "libcommon/parse.h"
+
+#define GBPS_MAX 1e6
+
+struct port_rate attribute_rate(const char *text)
+{
+	struct port_rate rate = { 0 };
+	char *rest;
+	double gbps = strtod(text, &rest);
+	size_t length;
+
+	if (!(gbps > 0 && gbps < GBPS_MAX) || strncmp(rest, " Gb/sec", strlen(" Gb/sec")) != 0)
+		return rate;
+	rate.mbps = (uint32_t)(gbps * 1000 + 0.5); // NOLINT(bugprone-incorrect-roundings): positive
+	text = strchr(rest, '(');
+	if (!text++)
+		return rate;
+	length = strcspn(text, " )");
+	rate.width = link_width_parse(text, length);
+	if (text[length] == ' ') {
+		text += length + 1;
+		rate.speed = link_speed_parse(text, strcspn(text, ")"));
+	}
+	return rate;
+}
+
+uint64_t port_rate_bytes(struct port_rate rate, const char *link_layer)
+{
+	uint64_t coded = link_bytes_per_second(rate.width, rate.speed);
+
+	return coded && !strcmp(link_layer, "InfiniBand") ? coded : rate.mbps * UINT64_C(125000);
+}
+
+uint8_t attribute_state(const char *text)
+{
+	char *rest;
+	unsigned long state = strtoul(text, &rest, 10);
+
+	return *rest == ':' && state <= UINT8_MAX ? (uint8_t)state : 0;
+}
+
+uint64_t attribute_guid(const char *text)
+{
+	uint64_t guid = 0;
+
+	for (int group = 0; group < 4; group++, text += 5) {
+		if (strspn(text, "0123456789abcdefABCDEF") != 4 ||
+		    text[4] != (group < 3 ? ':' : '\0'))
+			return 0;
+		guid = guid << 16 | strtoul(text, NULL, 16);
+	}
+	return guid;
+}
+
+int attribute_counter(const char *text, uint64_t *value)
+{
+	if (!parse_uint(text, UINT64_MAX, value))
+		return 0;
+	/* A saved tree has an empty file for one that could not be read. */
+	return !*text || !strncmp(text, "N/A", 3) ? -ENODATA : -EBADMSG;
+}

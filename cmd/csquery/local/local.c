@@ -1,0 +1,334 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+// Chooses this host's devices, has a crew read them, and checks that the arguments found something.
+
+#include "local.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "libcommon/watch.h"
+
+#include "cmd/csquery/records.h"
+
+#define CLASS_FOLDER "class/infiniband"
+
+/* Returns the open folder of devices, or -1 in *@class_dir if the kernel has none. */
+static int list_devices(struct local_source *local, int *class_dir)
+{
+	int root = sysfs_open_root(local->options.sysroot), err;
+
+	if (root < 0)
+		return root;
+	name_list_free(&local->devices);
+	*class_dir = sysfs_open_dir(root, CLASS_FOLDER);
+	close(root);
+	if (*class_dir == -ENOENT)
+		return 0;
+	err = *class_dir < 0 ? *class_dir : sysfs_list(*class_dir, ".", &local->devices);
+	return err ? complain_errno(err, "cannot list sys/" CLASS_FOLDER) : 0;
+}
+
+static void choose_devices(struct local_source *local)
+{
+	local->chosen = xreallocarray(local->chosen, local->devices.count, sizeof(*local->chosen));
+	local->jobs = xreallocarray(local->jobs, local->devices.count, sizeof(*local->jobs));
+	local->chosen_count = 0;
+	for (size_t i = 0; i < local->devices.count; i++) {
+		const char *name = local->devices.names[i];
+
+		if (!selection_has_device(&local->selection, name))
+			continue;
+		local->jobs[local->chosen_count].key = device_id(name);
+		local->chosen[local->chosen_count++] = name;
+	}
+}
+
+/* Nothing of such a device was missed, so the result is not partial. */
+static bool is_gone(const struct job *job)
+{
+	return job->error == -ENOENT || job->error == -ENODEV;
+}
+
+static void report_device(const char *name, const struct job *job)
+{
+	int error = job->error;
+
+	if (error == -ETIME)
+		complain("%s did not answer in time; see --timeout and --exclude", name);
+	else if (error == -EBUSY)
+		complain("%s has still not answered an earlier read", name);
+	else if (is_gone(job))
+		complain("skipping %s: it was removed, or its link dangles", name);
+	else
+		complain_errno(error, "cannot read %s", name);
+}
+
+static void add_device(struct local_source *local, size_t index, int64_t start_ns,
+		       struct snapshot *snapshot)
+{
+	const struct job *job = &local->jobs[index];
+	const struct device_record *device = job->result;
+
+	if (job->error) {
+		report_device(local->chosen[index], job);
+		snapshot->partial |= !is_gone(job);
+	}
+	for (size_t at = sizeof(*device); at < job->size;) {
+		const struct port_record *record = (const void *)((const char *)job->result + at);
+		uint32_t port = snapshot->port_count;
+
+		local_assemble_port(snapshot, local->chosen[index], device, record);
+		/* A saved tree's clock does not run while it is read. */
+		if (!local->options.sysroot)
+			snapshot->ports[port].delay_us =
+				(uint32_t)(((int64_t)record->read_ns - start_ns) / NS_PER_US);
+		local->details = grow_array(local->details, port, &local->detail_room,
+					    sizeof(*local->details));
+		local->details[port] = (struct local_port){ device, record };
+		at += sizeof(*record) + record->counter_count * sizeof(struct counter_record);
+	}
+}
+
+static void offer_devices(struct near_names *near, const struct local_source *local)
+{
+	for (size_t i = 0; i < local->devices.count; i++)
+		near_offer(near, local->devices.names[i]);
+}
+
+static int verify_target(const struct local_source *local, const struct target *target,
+			 const struct snapshot *snapshot, const struct history *history)
+{
+	struct near_names near = { .wanted = target->device };
+
+	for (uint32_t i = 0; i < snapshot->port_count; i++)
+		if (target_matches(target, snapshot->ports[i].name, snapshot->ports[i].number))
+			return 0;
+	for (uint32_t i = 0; local->absence_is_news && i < history->port_count; i++)
+		if (history->ports[i].name &&
+		    target_matches(target, history->ports[i].name, history->ports[i].number))
+			return 0;
+	for (size_t i = 0; i < local->devices.count; i++) {
+		if (!target_matches_device(target, local->devices.names[i]))
+			continue;
+		if (snapshot->partial)
+			return 0;
+		complain("%s: no such port%s", target->text,
+			 local->options.exclude || local->options.skip_vfs ? ", or it is excluded" :
+									     "");
+		return -ENODEV;
+	}
+	offer_devices(&near, local);
+	complain("%s: no such device%s", target->device, near_hint(&near));
+	return -ENODEV;
+}
+
+static int verify_counter(const struct local_source *local, const char *glob,
+			  const struct snapshot *snapshot)
+{
+	const struct catalog *catalog = snapshot->catalog;
+	struct near_names near = { .wanted = glob };
+	bool doubtful = glob == local->selection.doubtful, known = false;
+
+	for (uint16_t i = 0; i < catalog->count; i++) {
+		if (!counter_matches(&catalog->counters[i], glob))
+			continue;
+		known = true;
+		for (uint32_t r = 0; r < snapshot->reading_count; r++)
+			if (snapshot->readings[r].counter == i)
+				return 0;
+	}
+	if (known && (snapshot->partial || !snapshot->port_count))
+		return 0;
+	if (known) {
+		complain("no port that was read has %s; 'csquery describe' lists what they have",
+			 glob);
+		return -ENOENT;
+	}
+	if (doubtful)
+		offer_devices(&near, local);
+	for (uint16_t i = 0; i < catalog->count; i++) {
+		near_offer(&near, catalog->counters[i].name);
+		if (catalog->counters[i].iba_name)
+			near_offer(&near, catalog->counters[i].iba_name);
+	}
+	complain("%s: no such %s%s", glob,
+		 !(local->needs & NEED_COUNTERS) ? "device" :
+		 doubtful			 ? "device or counter" :
+						   "counter",
+		 near_hint(&near));
+	return -ENOENT;
+}
+
+static int verify_arguments(const struct local_source *local, const struct snapshot *snapshot,
+			    const struct history *history)
+{
+	const struct selection *selection = &local->selection;
+	int err = 0;
+
+	for (size_t i = 0; i < selection->wanted.count && !err; i++)
+		err = verify_target(local, &selection->wanted.list[i], snapshot, history);
+	for (size_t i = 0; i < selection->counter_count && !err; i++)
+		err = verify_counter(local, selection->counters[i], snapshot);
+	return err;
+}
+
+static void explain_emptiness(const struct local_source *local, struct snapshot *snapshot)
+{
+	if (!local->devices.count) {
+		snapshot->partial = true;
+		if (local->options.sysroot)
+			complain("no RDMA devices in %s/sys/" CLASS_FOLDER, local->options.sysroot);
+		else
+			complain(
+				"no RDMA devices: load a driver (modprobe mlx5_ib, or rdma_rxe for one in software) or, in a container, give the host's /sys to --sysroot");
+	} else if (!snapshot->partial && !snapshot->port_count) {
+		snapshot->partial = true;
+		complain("no port is left to read");
+	} else if (!snapshot->partial && !snapshot->reading_count && !local->started &&
+		   local->needs & NEED_COUNTERS && !local->absence_is_news) {
+		complain("%s has no counters%s",
+			 local->chosen_count == 1 ? local->chosen[0] : "this host",
+			 local->chosen_count == 1 ? "" : " on the chosen devices");
+	}
+}
+
+static void warn_of_caching(const struct local_source *local, const struct snapshot *snapshot)
+{
+	for (uint32_t i = 0; i < snapshot->port_count; i++) {
+		const struct port *port = &snapshot->ports[i];
+		uint32_t lifespan_ms = local->details[i].record->lifespan_ms;
+
+		if (lifespan_ms == NOT_KNOWN || lifespan_ms * NS_PER_MS <= local->interval_ns)
+			continue;
+		for (uint16_t r = 0; r < port->count; r++) {
+			const struct reading *reading = &port_readings(snapshot, port)[r];
+
+			if (reading->origin == FROM_SYSFS &&
+			    reading_counter(snapshot, reading)->set == SET_DRIVER) {
+				complain("%s caches hw_counters for %" PRIu32
+					 " ms (lifespan), so rates over less will be uneven",
+					 port->name, lifespan_ms);
+				return;
+			}
+		}
+	}
+}
+
+static int run_probes(struct local_source *local, const struct read_request *request, int class_dir,
+		      struct snapshot *snapshot)
+{
+	int64_t start_ns = clock_ns(CLOCK_MONOTONIC);
+	struct probe probe = {
+		.class_dir = class_dir,
+		.names = local->chosen,
+		.live = !local->options.sysroot,
+		.skip_vfs = local->options.skip_vfs,
+		.needs = local->needs,
+		.selection = &local->selection,
+		.history = request->history,
+		.now = request->now,
+		.catalog = snapshot->catalog,
+	};
+	const struct work work = { probe_device, &probe, .keep_fd = class_dir };
+	int err = crew_run(&local->crew, local->jobs, local->chosen_count, &work,
+			   request->allowed_ns);
+
+	if (err)
+		return complain_errno(err, "cannot start a process to read the devices");
+	for (size_t i = 0; i < local->chosen_count; i++)
+		add_device(local, i, start_ns, snapshot);
+	for (uint32_t i = 0; i < snapshot->port_count; i++)
+		snapshot->ports[i].detail = &local->details[i];
+	return 0;
+}
+
+static int local_read(struct source *source, const struct read_request *request,
+		      struct snapshot *snapshot)
+{
+	struct local_source *local = (struct local_source *)source;
+	int class_dir = -1, err = list_devices(local, &class_dir);
+
+	if (!err) {
+		if (!local->started)
+			selection_parse(&local->selection, local->args, &local->devices,
+					request->history);
+		choose_devices(local);
+		err = run_probes(local, request, class_dir, snapshot);
+	}
+	if (class_dir >= 0)
+		close(class_dir);
+	/* Under --watch, a device that goes away may come back. */
+	if (!err && !local->started && local->devices.count)
+		err = verify_arguments(local, snapshot, request->history);
+	if (err)
+		return err;
+	explain_emptiness(local, snapshot);
+	if (!local->started && local->interval_ns)
+		warn_of_caching(local, snapshot);
+	local->started = true;
+	return 0;
+}
+
+static bool local_covers(const struct source *source, const struct past_port *port)
+{
+	const struct local_source *local = (const struct local_source *)source;
+
+	/* Of a device that was not read, nothing is known. */
+	for (size_t i = 0; i < local->chosen_count; i++) {
+		const struct job *job = &local->jobs[i];
+		const struct device_record *device = job->result;
+
+		if (job->key == port->id && (job->error ? !is_gone(job) : device->skipped))
+			return false;
+	}
+	return selection_has_port(&local->selection, port->name, port->number);
+}
+
+/* Counters that were asked for by name are shown even if they are zero. */
+static bool local_shows(const struct source *source, const struct sample *sample)
+{
+	return ((const struct local_source *)source)->selection.counter_count ||
+	       sample_is_notable(sample);
+}
+
+static const struct source_ops local_ops = {
+	.read = local_read,
+	.covers = local_covers,
+	.shows = local_shows,
+	.labels = local_labels,
+	.metrics = local_metrics,
+};
+
+const struct source local_source_template = {
+	.ops = &local_ops,
+	.kind = "local",
+	.default_allowed_ns = 10 * NS_PER_S,
+	.table_first = "device,port",
+	.metric_prefix = "node_infiniband_",
+	.own_metric_prefix = "csquery_",
+};
+
+void local_init(struct local_source *local, const struct local_options *options, struct args args,
+		unsigned int needs)
+{
+	*local = (struct local_source){
+		.source = local_source_template,
+		.options = *options,
+		.args = args,
+		.needs = needs,
+	};
+	local->source.sysroot = options->sysroot;
+	selection_exclude(&local->selection, options->exclude);
+}
+
+void local_free(struct local_source *local)
+{
+	crew_free(&local->crew);
+	selection_free(&local->selection);
+	name_list_free(&local->devices);
+	free(local->chosen);
+	free(local->jobs);
+	free(local->details);
+}

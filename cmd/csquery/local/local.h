@@ -1,0 +1,68 @@
+/* SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause */
+/* This host, or a saved tree, as a source of snapshots. */
+#pragma once
+
+#include "cmd/csquery/crew.h"
+#include "cmd/csquery/source.h"
+
+#include "probe.h"
+
+struct local_options {
+	char *sysroot;
+	char **exclude;
+	int skip_vfs;
+};
+
+/* clang-format off */
+#define LOCAL_OPTIONS(options) \
+	EXCLUDE_OPTION(&(options)->exclude), \
+	{ "skip-vfs", 0, POPT_ARG_NONE, &(options)->skip_vfs, 0, \
+	  "never read virtual functions", NULL }, \
+	SYSROOT_OPTION(&(options)->sysroot)
+/* clang-format on */
+
+/* What a port's .detail points to. */
+struct local_port {
+	const struct device_record *device;
+	const struct port_record *record;
+};
+
+struct local_source {
+	struct source source;
+	struct local_options options;
+	struct args args;
+	unsigned int needs;   /* of enum probe_need */
+	int64_t interval_ns;  /* between rounds, if known */
+	bool absence_is_news; /* a port that is gone is for the caller to report */
+
+	/* Private. */
+	bool started;
+	struct selection selection;
+	struct name_list devices;
+	const char **chosen;
+	struct job *jobs;
+	size_t chosen_count;
+	struct crew crew;
+	struct local_port *details;
+	size_t detail_room;
+};
+
+/* The columns and metric names, which --help needs before there are any options. */
+extern const struct source local_source_template;
+
+void local_init(struct local_source *local, const struct local_options *options, struct args args,
+		unsigned int needs);
+void local_free(struct local_source *local);
+
+/* What the probe said of a counter of @port, or NULL. */
+const struct counter_record *local_counter_record(const struct port *port,
+						  const struct counter *counter);
+
+/* The source's .metrics: what node_exporter has beyond counters, state and rate. */
+void local_metrics(const struct source *source, const struct snapshot *snapshot, struct text *text);
+size_t local_labels(const struct source *source, const struct port *port,
+		    struct label labels[PORT_LABELS_MAX]);
+
+/* Appends the port of @record, all but its .detail and .delay_us, and reports what failed. */
+void local_assemble_port(struct snapshot *snapshot, const char *name,
+			 const struct device_record *device, const struct port_record *record);

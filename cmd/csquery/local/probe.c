@@ -1,0 +1,180 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+// Walks a device's folder in sysfs: what the device is, and the state of its ports.
+
+#include "probe.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <linux/magic.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <sys/vfs.h>
+#include <unistd.h>
+
+#include "libcommon/watch.h"
+
+#include "cmd/csquery/hash.h"
+
+#define READ_INTO(dir, path, array) sysfs_read(dir, path, array, sizeof(array))
+
+uint64_t device_id(const char *name)
+{
+	return hash_text(HASH_START, name);
+}
+
+/* Sysfs gives a device's folder a new inode number each time that the driver registers it. */
+static uint64_t read_epoch(const struct probe *probe, int dir, uint64_t guid)
+{
+	uint64_t epoch = hash_number(hash_number(HASH_START, probe->now.boot), guid);
+	struct statfs filesystem;
+	struct stat folder;
+
+	if (!fstatfs(dir, &filesystem) && filesystem.f_type == SYSFS_MAGIC && !fstat(dir, &folder))
+		epoch = hash_number(epoch, folder.st_ino);
+	return epoch;
+}
+
+/* Devices can be renamed, but a saved tree may have lost its links. */
+static bool is_mlx5(int dir, const char *name)
+{
+	char driver[PATH_MAX];
+	ssize_t length = readlinkat(dir, "device/driver", driver, sizeof(driver) - 1);
+
+	if (length > 0) {
+		driver[length] = '\0';
+		name = basename(driver);
+	}
+	return !strncmp(name, "mlx5", strlen("mlx5"));
+}
+
+static void read_device(const struct probe *probe, int dir, const char *name,
+			struct device_record *device)
+{
+	bool has_history = probe->now.uptime_us;
+	char text[64];
+
+	if (has_history || probe->needs & NEED_ADDRESSES) {
+		READ_INTO(dir, "node_guid", text);
+		device->guid = attribute_guid(text);
+	}
+	if (has_history)
+		device->epoch = read_epoch(probe, dir, device->guid);
+	if (has_history || probe->needs & NEED_OFFERS)
+		device->is_mlx5 = is_mlx5(dir, name);
+	if (probe->needs & NEED_MODEL) {
+		READ_INTO(dir, "fw_ver", device->firmware);
+		READ_INTO(dir, "board_id", device->board);
+		READ_INTO(dir, "hca_type", device->model);
+	}
+	if (probe->needs & NEED_ADDRESSES)
+		READ_INTO(dir, "node_desc", device->description);
+}
+
+static uint32_t read_number(int dir, const char *path)
+{
+	uint64_t number;
+
+	return sysfs_read_uint(dir, path, &number) || number > UINT32_MAX ? NOT_KNOWN :
+									    (uint32_t)number;
+}
+
+static void read_link(const struct probe *probe, int dir, struct port_record *port)
+{
+	char text[64];
+
+	READ_INTO(dir, "state", text);
+	port->state = attribute_state(text);
+	if (port->state > PORT_ACTIVE_DEFER)
+		port->state = PORT_STATE_UNKNOWN;
+	READ_INTO(dir, "rate", text);
+	port->rate = attribute_rate(text);
+	READ_INTO(dir, "link_layer", port->link_layer);
+	if (probe->needs & NEED_MODEL) {
+		READ_INTO(dir, "phys_state", text);
+		port->physical_state = attribute_state(text);
+	}
+	if (probe->needs & NEED_ADDRESSES) {
+		port->lid = read_number(dir, "lid");
+		port->sm_lid = read_number(dir, "sm_lid");
+		READ_INTO(dir, "gids/0", port->gid);
+		READ_INTO(dir, "gid_attrs/ndevs/0", port->netdev);
+	}
+}
+
+static void read_port(struct port_probe *port, const struct device_record *device, int device_dir,
+		      int dir, uint32_t number, FILE *result)
+{
+	const struct probe *probe = port->probe;
+
+	if (!selection_has_port(probe->selection, port->device, number))
+		return;
+	port->record = (struct port_record){
+		.number = number,
+		.lifespan_ms = NOT_KNOWN,
+		.lid = NOT_KNOWN,
+		.sm_lid = NOT_KNOWN,
+	};
+	port->past = history_find(probe->history, device_id(port->device), number);
+	if (port->past && port->past->epoch != device->epoch)
+		port->past = NULL;
+	if (number != WHOLE_DEVICE)
+		read_link(probe, dir, &port->record);
+	port->record.read_ns = (uint64_t)clock_ns(CLOCK_MONOTONIC);
+	if (probe->needs & NEED_COUNTERS)
+		probe_counters(port, device_dir, dir);
+
+	if (number == WHOLE_DEVICE && !port->record.counter_count)
+		return;
+	fwrite(&port->record, sizeof(port->record), 1, result);
+	if (port->record.counter_count)
+		fwrite(port->counters, sizeof(*port->counters), port->record.counter_count, result);
+}
+
+static int read_ports(struct port_probe *port, const struct device_record *device, int device_dir,
+		      FILE *result)
+{
+	struct name_list ports;
+	int err = sysfs_list(device_dir, "ports", &ports);
+
+	for (size_t i = 0; i < ports.count; i++) {
+		char path[32];
+		uint64_t number;
+		int dir;
+
+		if (parse_uint(ports.names[i], WHOLE_DEVICE - 1, &number))
+			continue;
+		snprintf(path, sizeof(path), "ports/%s", ports.names[i]);
+		dir = sysfs_open_dir(device_dir, path);
+		if (dir < 0) {
+			err = dir;
+			continue;
+		}
+		read_port(port, device, device_dir, dir, (uint32_t)number, result);
+		close(dir);
+	}
+	name_list_free(&ports);
+	read_port(port, device, device_dir, device_dir, WHOLE_DEVICE, result);
+	return err;
+}
+
+int probe_device(size_t index, FILE *result, void *ctx)
+{
+	struct probe *probe = ctx;
+	struct port_probe port = { .probe = probe, .device = probe->names[index] };
+	struct device_record device = { 0 };
+	int dir = sysfs_open_dir(probe->class_dir, port.device), err = 0;
+
+	if (dir < 0)
+		return dir;
+	device.skipped =
+		probe->skip_vfs && !faccessat(dir, "device/physfn", F_OK, AT_SYMLINK_NOFOLLOW);
+	if (!device.skipped)
+		read_device(probe, dir, port.device, &device);
+	fwrite(&device, sizeof(device), 1, result);
+	if (!device.skipped)
+		err = read_ports(&port, &device, dir, result);
+	free(port.counters);
+	close(dir);
+	return err;
+}

@@ -1,0 +1,102 @@
+/* SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause */
+/* Reads one device, in a worker, into records that hold no pointers. */
+#pragma once
+
+#include "libcommon/rdmanl.h"
+
+#include "attributes.h"
+#include "selection.h"
+
+/* Most files are a firmware call to read, so each command says which it needs. */
+enum probe_need {
+	NEED_COUNTERS = 1 << 0,
+	NEED_MODEL = 1 << 1,	 /* what node_exporter tells of a device and port */
+	NEED_ADDRESSES = 1 << 2, /* and what csquery ports adds to that */
+	NEED_OFFERS = 1 << 3,	 /* counters that are not counting: disabled or for flows */
+};
+
+#define NOT_KNOWN UINT32_MAX
+
+/* A device's result is one of these, then for each port a port_record and its counter_records. */
+struct device_record {
+	uint64_t guid;
+	uint64_t epoch;
+	bool is_mlx5;
+	bool skipped;
+	char description[72];
+	char firmware[72];
+	char board[72];
+	char model[72];
+};
+
+struct port_record {
+	uint64_t read_ns; /* on CLOCK_MONOTONIC */
+	uint32_t number;
+	uint32_t counter_count;
+	int error; /* of a folder of counters that is there but could not be listed */
+	uint32_t lifespan_ms;
+	uint32_t lid;
+	uint32_t sm_lid;
+	struct port_rate rate;
+	uint8_t state;
+	uint8_t physical_state;
+	bool has_extended; /* its PMA's data and packet counters are known to be 64 bits wide */
+	char link_layer[16];
+	char gid[48];
+	char netdev[24];
+};
+
+enum counter_fate {
+	COUNTER_READ,
+	COUNTER_FAILED,
+	COUNTER_RESTING,    /* not tried, having failed before */
+	COUNTER_IDLE,	    /* on offer, but not counting */
+	COUNTER_UNSELECTED, /* only its name is of use */
+};
+
+struct counter_record {
+	uint64_t raw;
+	int error;
+	uint8_t set;	/* enum counter_set */
+	uint8_t origin; /* enum reading_origin */
+	uint8_t fate;	/* enum counter_fate */
+	bool optional;
+	char name[COUNTER_NAME_MAX];
+};
+
+struct probe {
+	int class_dir;
+	const char *const *names; /* of the devices, by job */
+	bool live;		  /* so netlink and verbs speak of the same devices */
+	bool skip_vfs;
+	unsigned int needs;
+	const struct selection *selection;
+	const struct history *history;
+	struct moment now;
+	struct catalog *catalog;
+
+	/* Each worker's own, from its first job on. */
+	bool netlink_tried;
+	struct netlink *netlink;
+	struct rdmanl_device *netlink_devices;
+	size_t netlink_device_count;
+};
+
+/* The port that is being read. */
+struct port_probe {
+	struct probe *probe;
+	const char *device;
+	const struct past_port *past; /* NULL if there is none from this epoch */
+	struct port_record record;
+	struct counter_record *counters;
+	size_t room;
+};
+
+/* What history keys a device by. */
+uint64_t device_id(const char *name);
+
+/* A job for the crew, whose context is a struct probe. */
+int probe_device(size_t index, FILE *result, void *ctx);
+
+/* Adds the counters in the folder @dir of a port or, for WHOLE_DEVICE, of the device. */
+void probe_counters(struct port_probe *port, int device_dir, int dir);

@@ -1,0 +1,32 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+// csquery: RDMA counters and counter sets, of this host or the whole fabric.
+
+#include "check.h"
+#include "commands.h"
+
+static const struct command commands[] = {
+	{ "list", "this host's counters: [DEV[:PORT]] [COUNTER...]", list_command },
+	{ "ports", "each port's state, link layer, rate and identity", ports_command },
+	{ "describe", "what each counter is and what it means when it rises", describe_command },
+	{ "check", "a monitoring plugin: errors, flaps, ports down or slowed", check_command,
+	  CHECK_UNKNOWN },
+	{ "set", "counter sets bound to queue pairs, and optional counters", set_command },
+	{ "flow", "count the packets and bytes of one flow with verbs counters", flow_command },
+	{ 0 },
+};
+
+static const struct tool csquery = {
+	.about = "Show RDMA counters and counter sets, of this host or the whole fabric.",
+	.commands = commands,
+	.default_command = "list",
+	.examples =
+		"  csquery                           traffic, and errors that are not zero\n"
+		"  csquery --watch 1 mlx5_0:1        rates and link use\n"
+		"  csquery --json --state FILE       every counter's growth since the last run\n"
+		"  csquery --prometheus --write /var/lib/prometheus/node-exporter/rdma.prom\n",
+};
+
+int main(int argc, const char **argv)
+{
+	return cli_dispatch(&csquery, argc, argv);
+}

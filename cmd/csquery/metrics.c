@@ -1,0 +1,209 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+// Turns a snapshot, which goes port by port, into metrics, which go counter by counter.
+
+#include "metrics.h"
+
+#include <stdlib.h>
+
+#include "records.h"
+
+#define FLUSH_SIZE 65536
+#define BYTES_PER_MEGABIT 125000
+
+struct exposition {
+	FILE *stream;
+	const struct source *source;
+	const struct snapshot *snapshot;
+	struct text text;
+	/* Each port's labels, escaped once: {a="b",c="d" from label_at[port] to label_at[port + 1].
+	 */
+	struct text labels;
+	size_t *label_at;
+	/* The metric being written. Its heading waits for its first sample. */
+	char name[128];
+	size_t name_length;
+	const char *type;
+	const char *help;
+};
+
+static void render_labels(struct exposition *out)
+{
+	const struct snapshot *snapshot = out->snapshot;
+
+	out->label_at = xcalloc((size_t)snapshot->port_count + 1, sizeof(*out->label_at));
+	for (uint32_t i = 0; i < snapshot->port_count; i++) {
+		struct label labels[PORT_LABELS_MAX];
+		size_t count = out->source->ops->labels(out->source, &snapshot->ports[i], labels);
+
+		prometheus_sample(&out->labels, "", labels, count, value_uint(0));
+		out->labels.length -= strlen("} 0\n");
+		out->label_at[i + 1] = out->labels.length;
+	}
+}
+
+static void begin_metric(struct exposition *out, const char *prefix, const char *name,
+			 const char *type, const char *help)
+{
+	snprintf(out->name, sizeof(out->name), "%s%s", prefix, name);
+	out->name_length = strlen(out->name);
+	out->type = type;
+	out->help = help;
+}
+
+/* @counter, if any, becomes two more labels. */
+static void add_sample(struct exposition *out, uint32_t port, const struct counter *counter,
+		       struct value value)
+{
+	struct text *text = &out->text;
+
+	if (value.kind == VALUE_UNKNOWN)
+		return;
+	if (out->help)
+		prometheus_heading(text, out->name, out->type, out->help);
+	out->help = NULL;
+	text_bytes(text, out->name, out->name_length);
+	text_bytes(text, out->labels.data + out->label_at[port],
+		   out->label_at[port + 1] - out->label_at[port]);
+	if (counter) {
+		text_add(text, ",set=");
+		text_label(text, counter_set_name(counter->set));
+		text_add(text, ",counter=");
+		text_label(text, counter->name);
+	}
+	text_add(text, "} ");
+	value_print_csv(text, &value);
+	text_char(text, '\n');
+	if (text->length >= FLUSH_SIZE)
+		text_write(text, out->stream);
+}
+
+static void add_reading(struct exposition *out, uint32_t port, const struct reading *reading,
+			bool labelled)
+{
+	const struct sample sample = { out->snapshot, &out->snapshot->ports[port], reading };
+
+	add_sample(out, port, labelled ? reading_counter(out->snapshot, reading) : NULL,
+		   sample_value(&sample));
+}
+
+/* A counting sort by counter, so that the work stays linear however many counters there are. */
+static void add_named_counters(struct exposition *out)
+{
+	const struct snapshot *snapshot = out->snapshot;
+	uint32_t *next = xcalloc((size_t)snapshot->catalog->count + 1, sizeof(*next));
+	struct place {
+		uint32_t port;
+		uint32_t reading;
+	} *places = xcalloc(snapshot->reading_count, sizeof(*places));
+	uint32_t at = 0;
+
+	for (uint32_t p = 0; p < snapshot->port_count; p++)
+		for (uint16_t r = 0; r < snapshot->ports[p].count; r++)
+			next[port_readings(snapshot, &snapshot->ports[p])[r].counter + 1]++;
+	for (uint16_t c = 0; c < snapshot->catalog->count; c++)
+		next[c + 1] += next[c];
+	for (uint32_t p = 0; p < snapshot->port_count; p++) {
+		const struct port *port = &snapshot->ports[p];
+
+		for (uint32_t r = port->first; r < port->first + port->count; r++)
+			places[next[snapshot->readings[r].counter]++] = (struct place){ p, r };
+	}
+
+	for (uint16_t c = 0; c < snapshot->catalog->count; at = next[c++]) {
+		const struct counter *counter = &snapshot->catalog->counters[c];
+
+		if (!counter->metric || at == next[c])
+			continue;
+		begin_metric(out, out->source->metric_prefix, counter->metric, "counter",
+			     counter->meaning);
+		for (; at < next[c]; at++)
+			if (snapshot->ports[places[at].port].number != WHOLE_DEVICE)
+				add_reading(out, places[at].port,
+					    &snapshot->readings[places[at].reading], false);
+	}
+	free(places);
+	free(next);
+}
+
+/* Their names go in a label, where they can neither collide nor be invalid. */
+static void add_other_counters(struct exposition *out)
+{
+	const struct snapshot *snapshot = out->snapshot;
+
+	begin_metric(out, out->source->own_metric_prefix, "other_total", "counter",
+		     "A counter that has no metric of its own, in the unit that csquery gives it");
+	for (uint32_t p = 0; p < snapshot->port_count; p++) {
+		const struct port *port = &snapshot->ports[p];
+		const struct reading *readings = port_readings(snapshot, port);
+
+		for (uint16_t r = 0; r < port->count; r++)
+			if (!reading_counter(snapshot, &readings[r])->metric ||
+			    port->number == WHOLE_DEVICE)
+				add_reading(out, p, &readings[r], true);
+	}
+}
+
+static void add_flags(struct exposition *out, enum reading_status status, const char *name,
+		      const char *help)
+{
+	const struct snapshot *snapshot = out->snapshot;
+
+	begin_metric(out, out->source->own_metric_prefix, name, "gauge", help);
+	for (uint32_t p = 0; p < snapshot->port_count; p++) {
+		const struct reading *readings = port_readings(snapshot, &snapshot->ports[p]);
+
+		for (uint16_t r = 0; r < snapshot->ports[p].count; r++)
+			if (readings[r].status == status)
+				add_sample(out, p, reading_counter(snapshot, &readings[r]),
+					   value_uint(1));
+	}
+}
+
+static void add_links(struct exposition *out)
+{
+	const struct port *ports = out->snapshot->ports;
+
+	begin_metric(out, out->source->metric_prefix, "state_id", "gauge",
+		     "The port's state: 1 down, 2 init, 3 armed, 4 active, 5 active defer");
+	for (uint32_t p = 0; p < out->snapshot->port_count; p++)
+		if (ports[p].state != PORT_STATE_UNKNOWN)
+			add_sample(out, p, NULL, value_uint(ports[p].state));
+
+	begin_metric(out, out->source->metric_prefix, "rate_bytes_per_second", "gauge",
+		     "The link's nominal rate");
+	for (uint32_t p = 0; p < out->snapshot->port_count; p++)
+		if (ports[p].mbps)
+			add_sample(out, p, NULL,
+				   value_uint((uint64_t)ports[p].mbps * BYTES_PER_MEGABIT));
+
+	begin_metric(out, out->source->own_metric_prefix, "port_unreadable", "gauge",
+		     "Present, and 1, for a port that did not answer");
+	for (uint32_t p = 0; p < out->snapshot->port_count; p++)
+		if (ports[p].unreadable)
+			add_sample(out, p, NULL, value_uint(1));
+}
+
+void metrics_print(FILE *stream, const struct source *source, const struct snapshot *snapshot)
+{
+	struct exposition out = { .stream = stream, .source = source, .snapshot = snapshot };
+
+	render_labels(&out);
+	add_links(&out);
+	add_named_counters(&out);
+	add_other_counters(&out);
+	add_flags(&out, STATUS_SATURATED, "saturated",
+		  "Present, and 1, for a counter that is stuck at its maximum");
+	add_flags(&out, STATUS_UNAVAILABLE, "unavailable",
+		  "Present, and 1, for a counter that gave no value");
+	if (source->ops->metrics)
+		source->ops->metrics(source, snapshot, &out.text);
+
+	begin_metric(&out, source->own_metric_prefix, "read_complete", "gauge",
+		     "Whether all that was asked for could be read");
+	prometheus_heading(&out.text, out.name, out.type, out.help);
+	prometheus_sample(&out.text, out.name, NULL, 0, value_bool(!snapshot->partial));
+	text_write(&out.text, stream);
+	text_free(&out.text);
+	text_free(&out.labels);
+	free(out.label_at);
+}

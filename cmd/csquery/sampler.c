@@ -1,0 +1,151 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+// Ties a source to its history, its state file and the clock.
+
+#include "sampler.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+
+#include "libcommon/message.h"
+#include "libcommon/sysfs.h"
+#include "libcommon/watch.h"
+
+#include "hash.h"
+
+#define BOOT_ID "/proc/sys/kernel/random/boot_id"
+#define UPTIME_MAX_SECONDS 1e10
+
+static bool read_under(const char *sysroot, const char *path, char *text, size_t size)
+{
+	char *whole = xasprintf("%s%s", sysroot ? sysroot : "", path);
+	bool found = sysfs_read(AT_FDCWD, whole, text, size) > 0;
+
+	free(whole);
+	return found;
+}
+
+static uint64_t read_id(const char *sysroot, const char *path)
+{
+	char id[64];
+
+	return read_under(sysroot, path, id, sizeof(id)) ? hash_text(HASH_START, id) : 0;
+}
+
+/* A saved tree that has its own boot ID or uptime is read as of then. */
+static struct moment read_clocks(const char *sysroot)
+{
+	struct moment now = {
+		.boot = read_id(sysroot, BOOT_ID),
+		.uptime_us = (uint64_t)(clock_ns(CLOCK_BOOTTIME) / NS_PER_US),
+		.wall_us = (uint64_t)(clock_ns(CLOCK_REALTIME) / NS_PER_US),
+	};
+	char text[64];
+
+	if (!sysroot)
+		return now;
+	if (!now.boot)
+		now.boot = read_id(NULL, BOOT_ID);
+	if (read_under(sysroot, "/proc/uptime", text, sizeof(text))) {
+		double seconds = strtod(text, NULL);
+
+		if (seconds > 0 && seconds < UPTIME_MAX_SECONDS)
+			now.uptime_us = (uint64_t)(seconds * MICROSECONDS);
+	}
+	return now;
+}
+
+void sampler_init(struct sampler *sampler, struct source *source,
+		  const struct sampler_options *options)
+{
+	*sampler = (struct sampler){
+		.source = source,
+		.options = *options,
+		.snapshot.catalog = &sampler->catalog,
+		.history.catalog = &sampler->catalog,
+		.state = { .path = options->state, .fd = -1 },
+	};
+	catalog_init(&sampler->catalog);
+	if (!options->state)
+		return;
+	if (!*options->state || !strcmp(options->state, "-"))
+		usage_error("--state needs the name of a file");
+	snprintf(sampler->state.owner.kind, STATE_KIND_MAX, "%s %s", source->kind, options->kind);
+	sampler->state.owner.machine = read_id(source->sysroot, "/etc/machine-id");
+}
+
+void sampler_free(struct sampler *sampler)
+{
+	state_file_unlock(&sampler->state);
+	history_free(&sampler->history);
+	snapshot_free(&sampler->snapshot);
+	catalog_free(&sampler->catalog);
+}
+
+/* Another run may have used the file since the last round, so it is loaded each time. */
+static int load_state(struct sampler *sampler, int64_t deadline_ns)
+{
+	int err = state_file_lock(&sampler->state, deadline_ns);
+
+	if (err == -EWOULDBLOCK)
+		return err;
+	history_free(&sampler->history);
+	sampler->state_unusable = err || state_file_load(&sampler->state, &sampler->history);
+	if (sampler->state_unusable)
+		history_free(&sampler->history);
+	return 0;
+}
+
+int sampler_take(struct sampler *sampler)
+{
+	const struct sampler_options *options = &sampler->options;
+	struct source *source = sampler->source;
+	/* The rest of the time is for delivering what did answer. */
+	int64_t allowed_ns =
+		options->timeout_ns ? options->timeout_ns / 5 * 4 : source->default_allowed_ns;
+	int64_t start_ns = clock_ns(CLOCK_MONOTONIC);
+	struct read_request request = { .history = &sampler->history };
+	bool remember = options->remember;
+	int err;
+
+	if (options->timeout_ns)
+		time_limit_set(options->timeout_ns, options->ending);
+	if (options->state) {
+		err = load_state(sampler, start_ns + allowed_ns / 2);
+		if (err)
+			return err;
+		remember = !sampler->state_unusable;
+	}
+	if (remember)
+		request.now = read_clocks(source->sysroot);
+	request.allowed_ns = start_ns + allowed_ns - clock_ns(CLOCK_MONOTONIC);
+
+	snapshot_clear(&sampler->snapshot);
+	err = source->ops->read(source, &request, &sampler->snapshot);
+	if (err || !remember)
+		return err;
+	if (options->window_ns)
+		history_keep_growth(&sampler->history,
+				    (uint64_t)(options->window_ns + NS_PER_US - 1) / NS_PER_US);
+	history_advance(&sampler->history, &sampler->snapshot, &request.now);
+	return 0;
+}
+
+int sampler_commit(struct sampler *sampler)
+{
+	struct source *source = sampler->source;
+	int err = 0;
+
+	if (source->ops->delivered) {
+		err = source->ops->delivered(source, &sampler->snapshot);
+		if (sampler->snapshot.changes)
+			history_note_cleared(&sampler->history, &sampler->snapshot);
+	}
+	if (sampler->state_unusable ||
+	    (sampler->options.state && state_file_save(&sampler->state, &sampler->history)))
+		err = -EIO;
+	state_file_unlock(&sampler->state);
+	if (sampler->options.timeout_ns)
+		time_limit_set(0, sampler->options.ending);
+	return err;
+}

@@ -1,0 +1,81 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+// The arrays behind a snapshot, and the names of its states.
+
+#include "snapshot.h"
+
+#include <stdlib.h>
+
+#include "reserve.h"
+
+void snapshot_reserve(struct snapshot *snapshot, size_t ports, size_t readings)
+{
+	RESERVE(snapshot->ports, snapshot->port_room, snapshot->port_count + ports);
+	RESERVE(snapshot->readings, snapshot->reading_room, snapshot->reading_count + readings);
+}
+
+struct port *snapshot_add_port(struct snapshot *snapshot, uint16_t count)
+{
+	struct port *port;
+
+	snapshot_reserve(snapshot, 1, count);
+	port = &snapshot->ports[snapshot->port_count++];
+	*port = (struct port){ .first = snapshot->reading_count, .count = count };
+	snapshot->reading_count += count;
+	return port;
+}
+
+void snapshot_clear(struct snapshot *snapshot)
+{
+	free(snapshot->changes);
+	snapshot->changes = NULL;
+	snapshot->port_count = 0;
+	snapshot->reading_count = 0;
+	snapshot->partial = false;
+}
+
+void snapshot_free(struct snapshot *snapshot)
+{
+	free(snapshot->ports);
+	free(snapshot->readings);
+	free(snapshot->changes);
+}
+
+const char *reading_status_name(enum reading_status status)
+{
+	static const char *const names[] = {
+		[STATUS_OK] = "ok",
+		[STATUS_SATURATED] = "saturated",
+		[STATUS_UNAVAILABLE] = "unavailable",
+		[STATUS_NEW] = "new",
+		[STATUS_WRAPPED] = "wrapped",
+		[STATUS_RESET] = "reset",
+		[STATUS_AMBIGUOUS] = "ambiguous",
+	};
+
+	return names[status];
+}
+
+const char *reading_origin_name(enum reading_origin origin)
+{
+	static const char *const names[] = {
+		[FROM_SYSFS] = "sysfs",
+		[FROM_NETLINK] = "netlink",
+		[FROM_PMA] = "pma",
+		[FROM_VERBS] = "verbs",
+	};
+
+	return names[origin];
+}
+
+const char *port_state_name(enum port_state state)
+{
+	static const char *const names[] = {
+		[PORT_DOWN] = "down",
+		[PORT_INIT] = "init",
+		[PORT_ARMED] = "armed",
+		[PORT_ACTIVE] = "active",
+		[PORT_ACTIVE_DEFER] = "active_defer",
+	};
+
+	return state <= PORT_ACTIVE_DEFER ? names[state] : NULL;
+}

@@ -1,0 +1,148 @@
+/* SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause */
+/* One reading of many ports, whatever the source: two flat arrays, with no string per counter. */
+#pragma once
+
+#include "counter.h"
+
+/* The port number of counters that belong to a whole device. */
+#define WHOLE_DEVICE UINT32_MAX
+
+enum reading_origin {
+	FROM_SYSFS,
+	FROM_NETLINK,
+	FROM_PMA,
+	FROM_VERBS,
+};
+
+enum reading_status {
+	STATUS_OK,
+	STATUS_SATURATED,
+	STATUS_UNAVAILABLE,
+	/* Only with history. */
+	STATUS_NEW,
+	STATUS_WRAPPED,
+	STATUS_RESET,
+	STATUS_AMBIGUOUS,
+};
+
+struct reading {
+	uint64_t raw;
+	uint16_t counter; /* index in the catalog */
+	uint8_t width;	  /* in bits, or 0 if not known */
+	uint8_t origin;	  /* enum reading_origin */
+	uint8_t status;	  /* enum reading_status */
+	bool failed;	  /* unavailable because a read was tried and gave an error */
+	bool cleared;	  /* the source zeroed the counter after this reading was delivered */
+};
+
+/* How far a counter moved since its last reading, in raw units. */
+struct change {
+	uint64_t delta;
+	float seconds; /* 0 if not known */
+	bool known;
+};
+
+/* PortInfo:PortState. */
+enum port_state {
+	PORT_STATE_UNKNOWN,
+	PORT_DOWN,
+	PORT_INIT,
+	PORT_ARMED,
+	PORT_ACTIVE,
+	PORT_ACTIVE_DEFER,
+};
+
+struct port {
+	/* History is keyed by these two. The id is a node's GUID or a hash of a device's name. */
+	uint64_t id;
+	uint32_t number;
+
+	const char *name;   /* of the device or node; the source owns it */
+	const void *detail; /* the source's own */
+	uint64_t epoch;	    /* changes when all the port's counters restart; 0 if not known */
+	uint64_t bytes_per_second; /* what the link can carry, or 0 if not known */
+	uint32_t mbps;		   /* the link's nominal rate, or 0 if not known */
+	uint32_t delay_us; /* how long after the start of the source's read this port answered */
+	uint32_t first;	   /* of the port's readings, which are adjacent, one a counter at most */
+	uint16_t count;
+	uint8_t state;	 /* enum port_state */
+	bool unreadable; /* it is there, but did not answer */
+};
+
+struct snapshot {
+	struct catalog *catalog;
+	struct port *ports; /* shown in this order, and may be sorted at any time */
+	uint32_t port_count;
+	size_t port_room;
+	struct reading *readings;
+	uint32_t reading_count;
+	size_t reading_room;
+	struct change *changes; /* one for each reading, or NULL without history */
+	bool partial;		/* something could not be read, and the source has said what */
+};
+
+/* Makes room for this many more ports and readings. */
+void snapshot_reserve(struct snapshot *snapshot, size_t ports, size_t readings);
+
+/*
+ * Appends a zeroed port and @count readings for the caller to fill, in any order of ports.
+ * Pointers last until an append outgrows what was reserved.
+ */
+struct port *snapshot_add_port(struct snapshot *snapshot, uint16_t count);
+
+/* Empties the snapshot and keeps its memory. */
+void snapshot_clear(struct snapshot *snapshot);
+void snapshot_free(struct snapshot *snapshot);
+
+const char *reading_status_name(enum reading_status status);
+const char *reading_origin_name(enum reading_origin origin);
+const char *port_state_name(enum port_state state);
+
+static inline struct reading *port_readings(const struct snapshot *snapshot,
+					    const struct port *port)
+{
+	return snapshot->readings + port->first;
+}
+
+static inline const struct counter *reading_counter(const struct snapshot *snapshot,
+						    const struct reading *reading)
+{
+	return &snapshot->catalog->counters[reading->counter];
+}
+
+/* NULL if there is no history, or no delta for this reading. */
+static inline const struct change *reading_change(const struct snapshot *snapshot,
+						  const struct reading *reading)
+{
+	const struct change *change;
+
+	if (!snapshot->changes)
+		return NULL;
+	change = &snapshot->changes[reading - snapshot->readings];
+	return change->known ? change : NULL;
+}
+
+static inline uint64_t width_maximum(uint8_t width)
+{
+	return width && width < 64 ? (UINT64_C(1) << width) - 1 : UINT64_MAX;
+}
+
+/* A reading of a PMA counter, which is saturated if it holds the most that @width bits can. */
+static inline struct reading sticky_reading(uint16_t counter, enum reading_origin origin,
+					    uint64_t raw, uint8_t width)
+{
+	return (struct reading){
+		.raw = raw,
+		.counter = counter,
+		.width = width,
+		.origin = origin,
+		.status = raw == width_maximum(width) ? STATUS_SATURATED : STATUS_OK,
+	};
+}
+
+static inline struct reading unavailable_reading(uint16_t counter, enum reading_origin origin)
+{
+	return (struct reading){ .counter = counter,
+				 .origin = origin,
+				 .status = STATUS_UNAVAILABLE };
+}

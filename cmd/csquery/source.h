@@ -1,0 +1,76 @@
+/* SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause */
+/* Where snapshots come from: this host or the fabric. All that follows a snapshot is shared. */
+#pragma once
+
+#include "libcommon/output.h"
+#include "libcommon/prometheus.h"
+
+#include "history.h"
+
+#define PORT_LABELS_MAX 8
+
+struct source;
+
+struct read_request {
+	int64_t allowed_ns;	       /* give up on whatever has not answered after this long */
+	const struct history *history; /* before this read; empty if there is none */
+	struct moment now;	       /* all zeros without history */
+};
+
+/* One reading, and where it is from. */
+struct sample {
+	const struct snapshot *snapshot;
+	const struct port *port;
+	const struct reading *reading;
+};
+
+/* Those marked optional may be NULL. */
+struct source_ops {
+	/*
+	 * Fills the empty @snapshot, once a round, and reports its own faults with complain(). If
+	 * there are results all the same, it sets snapshot->partial and returns 0.
+	 */
+	int (*read)(struct source *source, const struct read_request *request,
+		    struct snapshot *snapshot);
+	/* Optional. Sorts or drops ports for a report, once the history has seen them all. */
+	void (*arrange)(struct source *source, struct snapshot *snapshot);
+	/* Optional. Runs after the output was delivered and before the state is saved. */
+	int (*delivered)(struct source *source, struct snapshot *snapshot);
+	/* Whether the last read would have included this port, were it still there. */
+	bool (*covers)(const struct source *source, const struct past_port *port);
+
+	/* Optional. Returns whether a check should warn, in @words that follow the port's name. */
+	bool (*warns)(const struct source *source, const struct port *port, char *words,
+		      size_t size);
+
+	/* Optional. Fill the source's own columns: once a port, then once for each of its rows. */
+	void (*port_values)(const struct source *source, const struct port *port,
+			    struct value *values);
+	void (*sample_values)(const struct source *source, const struct sample *sample,
+			      struct value *values);
+	/* Optional. Which readings a table shows without --all; see sample_is_notable(). */
+	bool (*shows)(const struct source *source, const struct sample *sample);
+
+	/* What sets the port's Prometheus series apart. Returns how many labels there are. */
+	size_t (*labels)(const struct source *source, const struct port *port,
+			 struct label labels[PORT_LABELS_MAX]);
+	/* Optional. Appends metrics that only this source has. */
+	void (*metrics)(const struct source *source, const struct snapshot *snapshot,
+			struct text *text);
+};
+
+/* Embed it in the source's own structure. */
+struct source {
+	const struct source_ops *ops;
+	const char *kind;	    /* "local" or "fabric"; neither can use the other's state */
+	const char *sysroot;	    /* the saved tree that is read, or NULL */
+	int64_t default_allowed_ns; /* for a read, without --timeout */
+
+	const struct column *columns; /* its own, which follow the shared ones */
+	size_t column_count;
+	const char *table_first; /* what a table shows before the counter: "device,port" */
+	const char *table_last;	 /* and after it, or NULL */
+
+	const char *metric_prefix;     /* for node_exporter's names: "node_infiniband_" */
+	const char *own_metric_prefix; /* for the others: "csquery_" */
+};

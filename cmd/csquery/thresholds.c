@@ -1,0 +1,145 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+// The default thresholds, and threshold files as ibqueryerrors reads them.
+
+#include "thresholds.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "reserve.h"
+
+/* A rule that gives only a warning level turns critical at this many times it. */
+#define CRITICAL_FACTOR 10
+
+/* Faults of the link or the network. What an application can cause by itself has no default. */
+static const struct {
+	const char *name;
+	struct limits limits;
+} defaults[] = {
+	{ "link_downed", { 0, 2 } },
+	{ "link_error_recovery", { 0, 10 } },
+	{ "local_link_integrity_errors", { 0, 10 } },
+	{ "excessive_buffer_overrun_errors", { 0, 10 } },
+	{ "symbol_error", { 10, 120 } },
+	{ "port_rcv_errors", { 10, 100 } },
+	{ "rx_icrc_encapsulated", { 10, 100 } },
+	{ "port_rcv_remote_physical_errors", { 100, 1000 } },
+	{ "port_xmit_discards", { 100, 1000 } },
+	{ "port_rcv_switch_relay_errors", { 100, NO_LIMIT } },
+	{ "port_xmit_constraint_errors", { 100, NO_LIMIT } },
+	{ "port_rcv_constraint_errors", { 100, NO_LIMIT } },
+	{ "VL15_dropped", { 100, NO_LIMIT } },
+	{ "qp1_dropped", { 100, NO_LIMIT } },
+	{ "retry_exceeded_err", { 10, NO_LIMIT } },
+	{ "req_transport_retries_exceeded", { 10, NO_LIMIT } },
+	{ "local_ack_timeout_err", { 1000, NO_LIMIT } },
+	{ "packet_seq_err", { 1000, NO_LIMIT } },
+	{ "rcvd_seq_err", { 1000, NO_LIMIT } },
+};
+
+static bool take_level(struct span *text, uint64_t *level)
+{
+	struct span rest = *text;
+
+	if (!span_is(span_take_letters(&rest), "off"))
+		return span_take_number(text, level);
+	*text = rest;
+	*level = NO_LIMIT;
+	return true;
+}
+
+static int parse_limits(struct text_file *file, struct span text, struct limits *limits)
+{
+	struct span whole = span_trim(text);
+	bool valid = take_level(&text, &limits->warning);
+
+	if (valid && span_take(&text, ':'))
+		valid = take_level(&text, &limits->critical);
+	else if (valid && __builtin_mul_overflow(limits->warning ? limits->warning : 1,
+						 CRITICAL_FACTOR, &limits->critical))
+		limits->critical = NO_LIMIT;
+	if (!valid || span_skip_spaces(&text))
+		return text_file_fail(file, "'%.*s' is not a whole number, WARNING:CRITICAL or off",
+				      SPAN_ARGS(whole));
+	if (limits->critical < limits->warning && limits->warning != NO_LIMIT)
+		return text_file_fail(file, "'%.*s' has its critical level below its warning level",
+				      SPAN_ARGS(whole));
+	return 0;
+}
+
+static int add_rule(struct thresholds *thresholds, struct text_file *file, struct span line)
+{
+	const char *equals = memchr(line.at, '=', span_length(line));
+	struct threshold_rule rule = { .file = file->name, .line = file->line };
+	struct span name;
+	int err;
+
+	if (!equals)
+		return text_file_fail(file, "expected COUNTER=NUMBER or a # comment, not '%.*s'",
+				      SPAN_ARGS(line));
+	name = span_trim((struct span){ line.at, equals });
+	if (!span_length(name) || span_length(name) >= sizeof(rule.glob))
+		return text_file_fail(file, "expected a counter's name before '='");
+	memcpy(rule.glob, name.at, span_length(name));
+	err = parse_limits(file, (struct span){ equals + 1, line.end }, &rule.limits);
+	if (err)
+		return err;
+
+	if (thresholds->count == THRESHOLD_RULES_MAX)
+		return text_file_fail(file, "more than %d thresholds", THRESHOLD_RULES_MAX);
+	RESERVE(thresholds->rules, thresholds->room, thresholds->count + 1);
+	thresholds->rules[thresholds->count++] = rule;
+	return 0;
+}
+
+int thresholds_read(struct thresholds *thresholds, struct text_file *file)
+{
+	struct span line;
+	int more;
+
+	while ((more = text_file_next(file, &line)) > 0) {
+		const char *comment = memchr(line.at, '#', span_length(line));
+		int err;
+
+		if (comment)
+			line.end = comment;
+		err = span_skip_spaces(&line) ? add_rule(thresholds, file, line) : 0;
+		if (err)
+			return err;
+	}
+	return more;
+}
+
+void thresholds_free(struct thresholds *thresholds)
+{
+	free(thresholds->rules);
+}
+
+struct limits thresholds_for(const struct thresholds *thresholds, const struct counter *counter)
+{
+	if (!counter_can_warn(counter))
+		return (struct limits){ NO_LIMIT, NO_LIMIT };
+	for (uint32_t i = thresholds->count; i-- > 0;)
+		if (counter_matches(counter, thresholds->rules[i].glob))
+			return thresholds->rules[i].limits;
+	for (size_t i = 0; i < ARRAY_SIZE(defaults); i++)
+		if (!strcmp(defaults[i].name, counter->name))
+			return defaults[i].limits;
+	return (struct limits){ NO_LIMIT, NO_LIMIT };
+}
+
+const struct threshold_rule *thresholds_find_stray(const struct thresholds *thresholds,
+						   const struct catalog *catalog)
+{
+	for (uint32_t i = 0; i < thresholds->count; i++) {
+		const struct threshold_rule *rule = &thresholds->rules[i];
+		bool found = strpbrk(rule->glob, "*?[");
+
+		for (uint16_t c = 0; c < catalog->count && !found; c++)
+			found = counter_can_warn(&catalog->counters[c]) &&
+				counter_matches(&catalog->counters[c], rule->glob);
+		if (!found)
+			return rule;
+	}
+	return NULL;
+}

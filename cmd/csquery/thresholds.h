@@ -1,0 +1,40 @@
+/* SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause */
+/* How much each counter may grow within a check's window. */
+#pragma once
+
+#include "libcommon/text_file.h"
+
+#include "counter.h"
+
+#define NO_LIMIT UINT64_MAX
+#define THRESHOLD_RULES_MAX 1024
+
+/* Growth above these is reported. */
+struct limits {
+	uint64_t warning;
+	uint64_t critical;
+};
+
+struct threshold_rule {
+	char glob[COUNTER_NAME_MAX];
+	struct limits limits;
+	const char *file;
+	uint32_t line;
+};
+
+/* All zeros leaves the defaults. Later rules win. */
+struct thresholds {
+	struct threshold_rule *rules;
+	uint32_t count;
+	size_t room;
+};
+
+/* Adds the NAME=WARNING[:CRITICAL] lines of @file, whose name must outlive @thresholds. */
+int thresholds_read(struct thresholds *thresholds, struct text_file *file);
+void thresholds_free(struct thresholds *thresholds);
+
+struct limits thresholds_for(const struct thresholds *thresholds, const struct counter *counter);
+
+/* The first rule that is no pattern and names no counter that can warn, or NULL. */
+const struct threshold_rule *thresholds_find_stray(const struct thresholds *thresholds,
+						   const struct catalog *catalog);

@@ -1,0 +1,50 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+// A timer whose signal ends the program.
+
+#include "time_limit.h"
+
+#include <signal.h>
+#include <stdlib.h>
+#include <sys/time.h>
+#include <unistd.h>
+
+#include "libcommon/util.h"
+
+#include "check.h"
+
+/* The last words may block too. The next signal then has its default effect. */
+#define LAST_WORDS_US 200000
+
+static void end_in_failure(int signal)
+{
+	static const char words[] = "csquery: gave up: --timeout ran out\n";
+
+	(void)signal;
+	(void)!write(STDERR_FILENO, words, sizeof(words) - 1);
+	_exit(EXIT_FAILURE);
+}
+
+static void end_in_unknown(int signal)
+{
+	static const char words[] = "CSQUERY UNKNOWN - the check ran out of time\n";
+
+	(void)signal;
+	(void)!write(STDOUT_FILENO, words, sizeof(words) - 1);
+	_exit(CHECK_UNKNOWN);
+}
+
+void time_limit_set(int64_t ns, enum time_limit_ending ending)
+{
+	const struct sigaction action = {
+		.sa_handler = ending == ENDS_IN_UNKNOWN ? end_in_unknown : end_in_failure,
+		.sa_flags = SA_RESETHAND | SA_NODEFER,
+	};
+	const int64_t us = (ns + NS_PER_US - 1) / NS_PER_US;
+	const struct itimerval timer = {
+		.it_value = { .tv_sec = us / 1000000, .tv_usec = us % 1000000 },
+		.it_interval.tv_usec = LAST_WORDS_US,
+	};
+
+	sigaction(SIGALRM, &action, NULL);
+	setitimer(ITIMER_REAL, &timer, NULL);
+}

@@ -1,0 +1,18 @@
+/* SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause */
+/* --timeout: ends the program when the time is up, whatever it is waiting for. */
+#pragma once
+
+#include <stdint.h>
+
+/* clang-format off */
+#define TIMEOUT_OPTION(string) \
+	{ "timeout", 0, POPT_ARG_STRING, (string), 0, "give up after this long", "SECONDS" }
+/* clang-format on */
+
+enum time_limit_ending {
+	ENDS_IN_FAILURE,
+	ENDS_IN_UNKNOWN, /* as a monitoring plugin does */
+};
+
+/* Starts the limit anew; 0 lifts it. */
+void time_limit_set(int64_t ns, enum time_limit_ending ending);
