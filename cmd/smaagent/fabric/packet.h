@@ -41,6 +41,12 @@ struct packet {
 	union packet_mad mad;
 	struct packet_address address;
 	uint64_t due_ns; /* when a delayed packet arrives, on CLOCK_MONOTONIC; 0 for at once */
+
+	/* For taps. The fabric fills in the sender. */
+	uint32_t timeout_ms;
+	uint32_t retries; /* how often it has been sent before */
+	uint32_t sender_port;
+	uint32_t sender_slot; /* UINT32_MAX for a node's own agents */
 };
 
 static inline bool class_is_smp(uint8_t mgmt_class)

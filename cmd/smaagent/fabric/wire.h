@@ -11,12 +11,16 @@
  */
 #pragma once
 
+#include "libcommon/link_rate.h"
 #include "packet.h"
 
 struct fabric;
 struct wire;
 
-enum { WIRE_PKEYS = 64, WIRE_GUIDS = 32 };
+enum {
+	WIRE_PKEYS = 64,
+	WIRE_GUIDS = 32
+};
 
 /* Host byte order, except in port_info. */
 struct wire_status {
@@ -28,6 +32,8 @@ struct wire_status {
 	uint32_t vendor_id;
 	uint16_t device_id;
 	uint8_t port_number;
+	uint8_t port_count; /* of the node, whose ports have consecutive indices */
+	enum link_speed speed;
 	char description[UMAD_LEN_SMP_DATA + 1];
 	uint32_t reregistrations; /* how often an SM has set ClientReregister */
 };

@@ -1,0 +1,33 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+/* Counts of what a fabric has now. */
+#include "census.h"
+
+#include "fabric/issm.h"
+#include "fabric/slot.h"
+
+struct census census_take(struct fabric *fabric)
+{
+	struct census census = { 0 };
+
+	slots_reap(fabric);
+	issm_refresh_all(fabric);
+	for (uint32_t i = 0; i < fabric->header->slot_top; i++)
+		census.clients += fabric->slots[i].kind != SLOT_FREE;
+	for (uint32_t i = 0; i < fabric->header->size.ports; i++) {
+		struct port *port = &fabric->ports[i], *peer = port_peer(fabric, port);
+
+		if (end_port(fabric, port)->info.sm_lid) {
+			census.waiting +=
+				port->info.state == PORT_INIT || port->info.state == PORT_ARMED;
+			census.changed +=
+				!port->number && port_node(fabric, port)->switch_info.state_changed;
+		}
+		census.sms += !!(port->info.capabilities & htobe32(CAP_IS_SM));
+		if (!peer || peer < port)
+			continue;
+		census.links++;
+		census.up += port->info.state != PORT_DOWN;
+		census.active += port->info.state == PORT_ACTIVE && peer->info.state == PORT_ACTIVE;
+	}
+	return census;
+}

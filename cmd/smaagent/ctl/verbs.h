@@ -1,0 +1,46 @@
+/* SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause */
+/* ctl's commands, and the arguments that they share. */
+#pragma once
+
+#include <errno.h>
+
+#include "ctl.h"
+
+/* @args ends with NULL, and has as many words as the command's row allows. */
+typedef int ctl_verb(struct ctl *ctl, const char *const *args);
+
+ctl_verb ctl_link_down, ctl_link_up, ctl_link_flap, ctl_link_width, ctl_link_speed;
+ctl_verb ctl_link_add, ctl_link_remove;
+ctl_verb ctl_kill, ctl_revive, ctl_reset, ctl_describe, ctl_guid, ctl_lid, ctl_pma;
+ctl_verb ctl_drop, ctl_fail, ctl_latency, ctl_queue, ctl_seed, ctl_clear;
+ctl_verb ctl_counter_set, ctl_counter_rate;
+ctl_verb ctl_ports, ctl_faults, ctl_clients, ctl_route, ctl_wait;
+
+/* These note the cause, and return -EINVAL. */
+PRINTF_LIKE(2, 3) int ctl_refuse(struct ctl *ctl, const char *format, ...);
+int ctl_number(struct ctl *ctl, const char *text, uint64_t min, uint64_t max, uint64_t *number);
+int ctl_duration(struct ctl *ctl, const char *text, uint64_t *ns);
+int ctl_node(struct ctl *ctl, const char *text, struct node **node);
+
+/* One port that can take a cable. A node's name will do if it has only one. */
+int ctl_port(struct ctl *ctl, const char *text, struct port **port);
+
+/* The ports of NODE:PORT, NODE or "all". */
+struct port_range {
+	struct port *first;
+	struct port *end;
+};
+
+int ctl_port_range(struct ctl *ctl, const char *text, struct port_range *range);
+
+/* NODE or "all". */
+struct node_range {
+	struct node *first;
+	struct node *end;
+};
+
+int ctl_node_range(struct ctl *ctl, const char *text, struct node_range *range);
+bool ctl_is_all(const char *text);
+
+/* NULL if it has only a number. */
+const char *fault_attribute_name(const struct fault *fault);

@@ -1,0 +1,342 @@
+/* SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause */
+/*
+ * A fabric's whole state, in one file that every attached process maps.
+ *
+ * One robust mutex guards it all. A process may die holding it, so every update is ordered to
+ * leave a valid fabric at each step, or is put right by the next process to take the lock.
+ * The file is sparse and zero is each table's default, so unused tables cost no memory.
+ */
+#pragma once
+
+#include <limits.h>
+#include <pthread.h>
+#include <sys/types.h>
+
+#include "attributes.h"
+#include "counters.h"
+#include "libcommon/topology.h"
+
+#define NONE UINT32_MAX /* no port, node or slot */
+
+enum {
+	FABRIC_SLOTS = 1024, /* open ports and taps */
+	FABRIC_FAULTS = 256,
+	FABRIC_FLAPS = 256,
+	INBOX_PACKETS = 16384,
+	TAP_EVENTS = 65536,
+	PORT_PKEYS = 64,
+	SWITCH_PKEYS = 32,
+	PORT_GUIDS = 32,
+	VL_ARB_ENTRIES = 8,
+	MULTICAST_LIDS = 1024,
+	MULTICAST_MASK_PORTS = 16,
+	SL2VL_BYTES = 8,
+	COMM_BYTES = 16,
+};
+
+enum pma_level {
+	PMA_FULL,     /* every counter is also in PortCountersExtended */
+	PMA_EXTENDED, /* only the traffic counters are */
+	PMA_BASIC,    /* there is no PortCountersExtended */
+};
+
+struct node {
+	uint32_t first_port; /* index of port 0 */
+	uint8_t type;	     /* enum topo_node_type */
+	uint8_t port_count;
+	uint8_t pma_level;
+	bool dead;
+	uint64_t tables; /* a switch's, from the start of the switch area */
+	uint64_t guid;
+	uint64_t system_guid;
+	uint32_t vendor_id;
+	uint16_t device_id;
+	uint16_t queue_depth; /* 0 for no limit */
+	uint64_t queue_service_ns;
+	uint64_t queue_busy_until_ns;
+	uint64_t latency_ns;
+	struct switch_info switch_info;
+	char description[TOPO_DESC_MAX + 1];
+};
+
+/* What most MADs touch. A switch has its addresses and keys on port 0, as in struct topology. */
+struct port {
+	struct port_info info;
+	uint64_t guid;
+	uint64_t mads_sent;
+	uint64_t mads_received;
+	uint32_t node;
+	uint32_t peer;
+	uint8_t number;
+	uint8_t cable_width; /* enum link_width: the most that the cable trains to */
+	uint8_t cable_speed; /* enum link_speed */
+	uint8_t mlnx_supported;
+	uint8_t mlnx_enabled;
+	uint8_t mlnx_active;
+	uint8_t traps_pending; /* a bit for each enum trap_kind */
+	bool unplugged;
+	bool disabled;
+	bool has_pkeys;	   /* else the table is the default key alone */
+	bool has_counters; /* else port_counters is all zero, and is left unmapped */
+	bool issm_watched;
+	bool issm_held;
+};
+
+enum trap_kind {
+	TRAP_LINK_STATE,
+	TRAP_LOCAL_CHANGES,
+	TRAP_BAD_M_KEY,
+	TRAP_KINDS,
+};
+
+/* What few ports ever use. */
+struct port_tables {
+	__be16 pkeys[PORT_PKEYS];
+	__be64 alias_guids[PORT_GUIDS];
+	uint8_t vl_arb[2][VL_ARB_ENTRIES * 2]; /* low, high */
+	uint8_t sl2vl[SL2VL_BYTES];	       /* of a port that is not a switch's */
+	__be16 fec_disabled[4];
+	uint64_t m_key_lease_end_ns;
+	uint32_t reregistrations;
+	bool description_changed;
+	struct bad_m_key bad_m_key;
+	struct {
+		uint64_t due_ns;
+		uint32_t tid;
+	} traps[TRAP_KINDS];
+};
+
+struct agent {
+	uint32_t hi_tid; /* 0 if not registered */
+	uint32_t oui;
+	uint8_t mgmt_class;
+	uint8_t class_version;
+	bool kernel_rmpp;
+	uint64_t methods[2];
+};
+
+enum slot_kind {
+	SLOT_FREE,
+	SLOT_UMAD,
+	SLOT_WIRE,
+	SLOT_TAP,
+};
+
+/* One process's attachment. It is alive while the byte of that number in the file is locked. */
+struct slot {
+	uint8_t kind;
+	bool sleeping;
+	bool port_changed;
+	uint32_t port;
+	uint32_t doorbell; /* a futex */
+	uint32_t inbox_head;
+	uint32_t inbox_tail;
+	uint32_t inbox_backed; /* packets for which memory is certain */
+	uint32_t capabilities; /* that it added to its port */
+	pid_t pid;
+	char comm[COMM_BYTES];
+	struct agent agents[UMAD_CA_MAX_AGENTS];
+};
+
+enum fault_kind {
+	FAULT_DROP_REQUESTS,
+	FAULT_DROP_RESPONSES,
+	FAULT_DROP_ON_CABLE,
+	FAULT_FAIL,
+};
+
+struct fault {
+	uint8_t kind;
+	uint8_t mgmt_class; /* 0 for any; LID-routed stands for both SMP classes */
+	uint16_t attr_id;   /* 0 for any */
+	uint16_t status;
+	uint32_t target; /* a node, a port for a cable, or NONE for all */
+	double share;
+	uint64_t random;
+	uint64_t hits;
+};
+
+struct flap {
+	uint32_t port;
+	uint32_t changes_left; /* 0 if unused */
+	uint64_t half_period_ns;
+	uint64_t due_ns;
+};
+
+enum tap_kind {
+	TAP_SENT,
+	TAP_RECEIVED,
+	TAP_TIMED_OUT,
+};
+
+struct tap_event {
+	struct packet packet;
+	uint64_t time_ns; /* CLOCK_REALTIME */
+	uint16_t own_lid; /* of the port where it was seen */
+	uint16_t pkey;
+	uint8_t kind;	     /* enum tap_kind */
+	uint8_t sender_kind; /* enum slot_kind; SLOT_FREE for a node's own agents */
+	pid_t pid;
+	char comm[COMM_BYTES];
+	union umad_gid own_gid;
+};
+
+struct fabric_size {
+	uint32_t nodes;
+	uint32_t ports;
+	uint64_t switch_bytes;
+};
+
+struct header {
+	char magic[16];
+	uint32_t version;
+	uint32_t header_bytes; /* differs between 32-bit and 64-bit programs */
+	struct fabric_size size;
+	pthread_mutex_t lock;
+
+	bool stopped;
+	bool is_private;   /* its programs end with it */
+	bool self_managed; /* links come up Active and routed, until an SM takes over */
+	bool routes_stale;
+	bool traps_raised;
+	bool taps_waiting;
+	pid_t keeper;
+	pid_t sm;
+	uint32_t home_port; /* where programs attach unless told otherwise */
+	uint32_t slot_top;  /* no slot from here on is in use */
+	uint32_t serial;    /* for transaction IDs */
+	uint32_t renames;   /* how often a description or GUID has changed */
+	uint32_t fault_count;
+	uint32_t trap_count;
+	uint32_t issm_count;
+	uint32_t tap_count;
+	uint64_t tap_head;
+	uint64_t seed;
+	uint32_t issm_ports[FABRIC_SLOTS];
+	struct fault faults[FABRIC_FAULTS];
+	struct flap flaps[FABRIC_FLAPS];
+};
+
+/* One process's view of the file. */
+struct fabric {
+	struct header *header;
+	struct node *nodes;
+	struct port *ports;
+	struct port_tables *tables;
+	struct port_counters *counters;
+	uint32_t *trap_ports; /* those with traps pending */
+	uint8_t *switch_area;
+	struct slot *slots;
+	struct tap_event *tap;
+	struct packet *inboxes;
+	size_t bytes;
+	int fd;
+	char directory[PATH_MAX - 32];
+};
+
+static inline uint32_t port_index(const struct fabric *fabric, const struct port *port)
+{
+	return (uint32_t)(port - fabric->ports);
+}
+
+static inline struct node *port_node(const struct fabric *fabric, const struct port *port)
+{
+	return &fabric->nodes[port->node];
+}
+
+static inline struct port *node_port(const struct fabric *fabric, const struct node *node,
+				     unsigned int number)
+{
+	return &fabric->ports[node->first_port + number];
+}
+
+static inline bool node_is_switch(const struct node *node)
+{
+	return node->type == TOPO_SWITCH;
+}
+
+/* The port whose LID, GUID, keys and agents serve a packet that came in by @port. */
+static inline struct port *end_port(const struct fabric *fabric, struct port *port)
+{
+	return node_is_switch(port_node(fabric, port)) ? port - port->number : port;
+}
+
+static inline struct port *port_peer(const struct fabric *fabric, const struct port *port)
+{
+	return port->peer == NONE ? NULL : &fabric->ports[port->peer];
+}
+
+static inline struct port_tables *port_tables(const struct fabric *fabric, const struct port *port)
+{
+	return &fabric->tables[port_index(fabric, port)];
+}
+
+static inline uint16_t port_lid(const struct port *port)
+{
+	return be16toh(port->info.lid);
+}
+
+static inline union umad_gid port_gid(const struct port *port)
+{
+	return (union umad_gid){ .global = { port->info.gid_prefix, htobe64(port->guid) } };
+}
+
+static inline uint8_t port_lmc_mask(const struct port *port)
+{
+	return (uint8_t)((1U << port->info.lmc) - 1);
+}
+
+static inline bool port_has_lid(const struct port *port, uint16_t lid)
+{
+	return lid && lid >> port->info.lmc == port_lid(port) >> port->info.lmc;
+}
+
+static inline uint16_t port_pkey(const struct fabric *fabric, const struct port *port,
+				 uint16_t index)
+{
+	if (!port->has_pkeys)
+		return index ? 0 : PKEY_DEFAULT;
+	return index < PORT_PKEYS ? be16toh(port_tables(fabric, port)->pkeys[index]) : 0;
+}
+
+/* Each entry is the egress port plus one, so that zero reads as port 255: no route. */
+static inline uint8_t *switch_lft(const struct fabric *fabric, const struct node *node)
+{
+	return fabric->switch_area + node->tables;
+}
+
+static inline size_t switch_mask_count(unsigned int port_count)
+{
+	return port_count / MULTICAST_MASK_PORTS + 1;
+}
+
+/* Indexed by mask position, then by LID. */
+static inline uint8_t *switch_mft(const struct fabric *fabric, const struct node *node)
+{
+	return switch_lft(fabric, node) + LID_UNICAST_END;
+}
+
+static inline size_t switch_mft_bytes(unsigned int port_count)
+{
+	return switch_mask_count(port_count) * MULTICAST_LIDS * sizeof(__be16);
+}
+
+static inline uint8_t *switch_sl2vl(const struct fabric *fabric, const struct node *node, size_t in,
+				    size_t out)
+{
+	return switch_mft(fabric, node) + switch_mft_bytes(node->port_count) +
+	       (in * (node->port_count + 1U) + out) * SL2VL_BYTES;
+}
+
+static inline size_t switch_table_bytes(unsigned int port_count)
+{
+	size_t ports = port_count + 1U;
+
+	return LID_UNICAST_END + switch_mft_bytes(port_count) + ports * ports * SL2VL_BYTES;
+}
+
+/* Keeps the stores before it ahead of those after it, should the process die between them. */
+static inline void store_barrier(void)
+{
+	__atomic_signal_fence(__ATOMIC_SEQ_CST);
+}

@@ -1,0 +1,232 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+/* Makes, maps and locks a fabric's file. */
+#include "store.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <sys/statvfs.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include "link.h"
+#include "slot.h"
+
+#define MAGIC "smaagent fabric"
+
+enum {
+	VERSION = 1,
+	ALIGNMENT = 4096
+};
+
+struct layout {
+	size_t nodes, ports, slots, trap_ports, tables, counters, switch_area, tap, inboxes, end;
+};
+
+static size_t place(size_t *end, size_t count, size_t size)
+{
+	size_t start = (*end + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT;
+
+	*end = start + count * size;
+	return start;
+}
+
+static struct layout lay_out(struct fabric_size size)
+{
+	struct layout at = { .end = sizeof(struct header) };
+
+	at.nodes = place(&at.end, size.nodes, sizeof(struct node));
+	at.ports = place(&at.end, size.ports, sizeof(struct port));
+	at.slots = place(&at.end, FABRIC_SLOTS, sizeof(struct slot));
+	at.trap_ports = place(&at.end, size.ports, sizeof(uint32_t));
+	at.tables = place(&at.end, size.ports, sizeof(struct port_tables));
+	at.counters = place(&at.end, size.ports, sizeof(struct port_counters));
+	at.switch_area = place(&at.end, size.switch_bytes, 1);
+	at.tap = place(&at.end, TAP_EVENTS, sizeof(struct tap_event));
+	at.inboxes = place(&at.end, (size_t)FABRIC_SLOTS * INBOX_PACKETS, sizeof(struct packet));
+	return at;
+}
+
+static int map(struct fabric *fabric, const struct layout *at)
+{
+	void *start = mmap(NULL, at->end, PROT_READ | PROT_WRITE, MAP_SHARED, fabric->fd, 0);
+	uint8_t *base = start;
+
+	if (start == MAP_FAILED)
+		return -errno;
+	/* A client's core dump would otherwise fill in every hole. */
+	madvise(start, at->end, MADV_DONTDUMP);
+	fabric->bytes = at->end;
+	fabric->header = start;
+	fabric->nodes = (struct node *)(base + at->nodes);
+	fabric->ports = (struct port *)(base + at->ports);
+	fabric->slots = (struct slot *)(base + at->slots);
+	fabric->trap_ports = (uint32_t *)(base + at->trap_ports);
+	fabric->tables = (struct port_tables *)(base + at->tables);
+	fabric->counters = (struct port_counters *)(base + at->counters);
+	fabric->switch_area = base + at->switch_area;
+	fabric->tap = (struct tap_event *)(base + at->tap);
+	fabric->inboxes = (struct packet *)(base + at->inboxes);
+	return 0;
+}
+
+static int open_file(const struct fabric *fabric, int flags)
+{
+	char path[PATH_MAX];
+	int fd;
+
+	snprintf(path, sizeof(path), "%s/" FABRIC_FILE, fabric->directory);
+	fd = open(path, O_RDWR | O_CLOEXEC | O_NOFOLLOW | flags, 0600);
+	return fd < 0 ? -errno : fd;
+}
+
+int fabric_open_file(const struct fabric *fabric)
+{
+	return open_file(fabric, 0);
+}
+
+static int fabric_new(const char *directory, int flags, struct fabric **result)
+{
+	struct fabric *fabric;
+
+	if (strlen(directory) >= sizeof(fabric->directory))
+		return -ENAMETOOLONG;
+	fabric = calloc(1, sizeof(*fabric));
+	if (!fabric)
+		return -ENOMEM;
+	memcpy(fabric->directory, directory, strlen(directory) + 1);
+	fabric->fd = open_file(fabric, flags);
+	*result = fabric;
+	return fabric->fd < 0 ? fabric->fd : 0;
+}
+
+static int hand_over(struct fabric *fabric, int err, struct fabric **result)
+{
+	if (err)
+		fabric_close(fabric);
+	else
+		*result = fabric;
+	return err;
+}
+
+static void init_lock(pthread_mutex_t *lock)
+{
+	pthread_mutexattr_t attr;
+
+	pthread_mutexattr_init(&attr);
+	pthread_mutexattr_setpshared(&attr, PTHREAD_PROCESS_SHARED);
+	pthread_mutexattr_setrobust(&attr, PTHREAD_MUTEX_ROBUST);
+	pthread_mutex_init(lock, &attr);
+	pthread_mutexattr_destroy(&attr);
+}
+
+static int format(struct fabric *fabric, struct fabric_size size)
+{
+	struct layout at = lay_out(size);
+	struct statvfs space;
+	int err;
+
+	/* An SM may fill any table, and a store into a hole on a full file system would kill it. */
+	if (!fstatvfs(fabric->fd, &space) && space.f_blocks &&
+	    (uint64_t)space.f_bavail * space.f_frsize < at.tap)
+		return -ENOSPC;
+	if (ftruncate(fabric->fd, (off_t)at.end))
+		return -errno;
+	err = map(fabric, &at);
+	if (err)
+		return err;
+	/* One call is far cheaper than a fault for each page. Old kernels just take the faults. */
+	madvise(fabric->header, at.slots, MADV_POPULATE_WRITE);
+	fabric->header->version = VERSION;
+	fabric->header->header_bytes = sizeof(struct header);
+	fabric->header->size = size;
+	init_lock(&fabric->header->lock);
+	return 0;
+}
+
+int fabric_create(const char *directory, struct fabric_size size, struct fabric **result)
+{
+	struct fabric *fabric = NULL;
+	int err = fabric_new(directory, O_CREAT | O_EXCL, &fabric);
+
+	return hand_over(fabric, err ? err : format(fabric, size), result);
+}
+
+void fabric_publish(struct fabric *fabric)
+{
+	__atomic_thread_fence(__ATOMIC_RELEASE);
+	memcpy(fabric->header->magic, MAGIC, sizeof(MAGIC));
+}
+
+static int load(struct fabric *fabric)
+{
+	struct header header;
+	struct layout at;
+	struct stat file;
+
+	if (pread(fabric->fd, &header, offsetof(struct header, lock), 0) !=
+		    offsetof(struct header, lock) ||
+	    memcmp(header.magic, MAGIC, sizeof(MAGIC)) != 0)
+		return -ENOENT;
+	at = lay_out(header.size);
+	if (header.version != VERSION || header.header_bytes != sizeof(header) ||
+	    fstat(fabric->fd, &file) || (size_t)file.st_size != at.end)
+		return -EPROTO;
+	return map(fabric, &at);
+}
+
+int fabric_open(const char *directory, struct fabric **result)
+{
+	struct fabric *fabric = NULL;
+	int err = fabric_new(directory, 0, &fabric);
+
+	return hand_over(fabric, err ? err : load(fabric), result);
+}
+
+void fabric_close(struct fabric *fabric)
+{
+	if (!fabric)
+		return;
+	if (fabric->header)
+		munmap(fabric->header, fabric->bytes);
+	if (fabric->fd >= 0)
+		close(fabric->fd);
+	free(fabric);
+}
+
+int fabric_reserve(const struct fabric *fabric, const void *start, size_t length)
+{
+	off_t offset = (const uint8_t *)start - (const uint8_t *)fabric->header;
+	int cancel, err = 0;
+
+	pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel);
+	if (fallocate(fabric->fd, 0, offset, (off_t)length) && errno == ENOSPC)
+		err = -ENOSPC;
+	pthread_setcancelstate(cancel, NULL);
+	return err;
+}
+
+void fabric_lock(struct fabric *fabric)
+{
+	if (pthread_mutex_lock(&fabric->header->lock) != EOWNERDEAD)
+		return;
+	links_repair(fabric);
+	slots_repair(fabric);
+	pthread_mutex_consistent(&fabric->header->lock);
+}
+
+void fabric_unlock(struct fabric *fabric)
+{
+	pthread_mutex_unlock(&fabric->header->lock);
+}
+
+void fabric_stop(struct fabric *fabric)
+{
+	fabric_lock(fabric);
+	fabric->header->stopped = true;
+	for (uint32_t i = 0; i < fabric->header->slot_top; i++)
+		slot_wake(&fabric->slots[i]);
+	fabric_unlock(fabric);
+}

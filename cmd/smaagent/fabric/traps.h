@@ -1,0 +1,12 @@
+/* SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause */
+/* Traps: sent to the master SM, and again each second until it represses them (IBA 13.4.9). */
+#pragma once
+
+#include "state.h"
+
+/* Marks a trap for traps_send(). A port that knows of no SM has nobody to tell. */
+void trap_raise(struct fabric *fabric, struct port *port, enum trap_kind kind);
+void trap_repress(struct fabric *fabric, struct port *port, const struct umad_hdr *repress);
+
+/* Sends the traps that are new or due again. */
+void traps_send(struct fabric *fabric);

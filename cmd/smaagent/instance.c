@@ -1,0 +1,62 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+/* A fabric that this process made, from its folder to its removal. */
+#include "instance.h"
+
+#include <errno.h>
+#include <unistd.h>
+
+#include "fabric/build.h"
+#include "fabric/routing.h"
+#include "fabric/store.h"
+#include "libcommon/message.h"
+#include "registry.h"
+
+static int build(struct instance *instance, const struct topology *topo, bool routed)
+{
+	int err = fabric_build(instance->path, topo, &instance->fabric);
+
+	if (err == -ENOSPC)
+		return complain_errno(
+			err, "cannot hold the fabric in %s (SMAAGENT_DIR names another folder)",
+			instance->path);
+	if (err)
+		return complain_errno(err, "cannot make the fabric in %s", instance->path);
+	err = routed ? routing_take_over(instance->fabric) : 0;
+	if (err == -ENOSPC)
+		complain("the fabric needs more than the %u LIDs of a subnet", TOPO_LID_MAX);
+	else if (err)
+		complain_errno(err, "cannot route the fabric");
+	return err;
+}
+
+int instance_create(struct instance *instance, const char *name, const struct topology *topo,
+		    bool routed)
+{
+	int err;
+
+	*instance = (struct instance){ 0 };
+	instance->lock = registry_add(name, &instance->path);
+	if (instance->lock < 0) {
+		free(instance->path);
+		return instance->lock;
+	}
+	err = build(instance, topo, routed);
+	if (err) {
+		instance_destroy(instance);
+		return err;
+	}
+	instance->fabric->header->keeper = getpid();
+	instance->fabric->header->is_private = !name;
+	fabric_publish(instance->fabric);
+	return 0;
+}
+
+void instance_destroy(struct instance *instance)
+{
+	if (instance->fabric)
+		fabric_stop(instance->fabric);
+	fabric_close(instance->fabric);
+	registry_remove(instance->path);
+	close(instance->lock);
+	free(instance->path);
+}

@@ -1,0 +1,62 @@
+/* SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause */
+/*
+ * The process that owns a fabric. MADs do not pass through it: it does what takes a clock, such
+ * as flaps and repeated traps, and notices the programs that have ended.
+ */
+#pragma once
+
+#include <signal.h>
+
+#include "instance.h"
+#include "opensm.h"
+#include "session.h"
+#include "source.h"
+
+struct keeper_options {
+	struct source source;
+	int sm;
+	int routed;
+	int show_keys;
+	const char **sm_options;
+	char *node;
+	char *capture;
+};
+
+/* clang-format off */
+#define KEEPER_OPTIONS(options) \
+	SOURCE_OPTIONS(&(options)->source), \
+	{ "sm", 0, POPT_ARG_NONE, &(options)->sm, 0, "start OpenSM, and wait for SUBNET UP", NULL }, \
+	{ "sm-option", 0, POPT_ARG_ARGV, &(options)->sm_options, 0, \
+	  "a line for its configuration; implies --sm", "NAME=VALUE" }, \
+	{ "routed", 0, POPT_ARG_NONE, &(options)->routed, 0, "be Active and routed with no SM", NULL }, \
+	NODE_OPTION(&(options)->node), \
+	{ "capture", 0, POPT_ARG_STRING, &(options)->capture, 0, "record every MAD", "FILE" }, \
+	{ "show-keys", 0, POPT_ARG_NONE, &(options)->show_keys, 0, "keep keys in the capture", NULL }
+/* clang-format on */
+
+struct keeper {
+	struct instance instance;
+	char *preload;
+	uint32_t port; /* that --node chose */
+	struct opensm sm;
+	struct recorder *recorder;
+	pthread_t recording;
+	sigset_t signals;
+	sigset_t old_signals;
+	pid_t command;
+	int status; /* what the keeper should exit with */
+	bool done;
+};
+
+/* Refuses options that conflict, then reads the topology. */
+int keeper_prepare(struct keeper_options *options, struct topology *topo);
+
+/* Brings the fabric up, and frees @topo. On failure it has said why, and .status is set. */
+int keeper_start(struct keeper *keeper, const char *name, const struct keeper_options *options,
+		 struct topology *topo);
+
+/* Runs a command in the fabric; the keeper is done when it ends. */
+void keeper_spawn(struct keeper *keeper, const char **argv);
+
+/* Keeps the fabric until it is done or told to stop, removes it, and returns an exit status. */
+int keeper_finish(struct keeper *keeper);
