@@ -222,7 +222,7 @@ static enum check_status print_verdict(const struct findings *findings,
 	return status;
 }
 
-static enum check_status give_up(void)
+enum check_status check_give_up(void)
 {
 	print_status(CHECK_UNKNOWN);
 	print_trouble();
@@ -239,7 +239,7 @@ static enum check_status inspect(struct sampler *sampler, const struct inspectio
 
 	if (sampler_take(sampler) || sampler->state_unusable ||
 	    check_threshold_names(inspection->thresholds, &sampler->catalog))
-		return give_up();
+		return check_give_up();
 	if (options->accept)
 		accept_as_normal(sampler);
 	findings_gather(&findings, inspection);
@@ -280,7 +280,7 @@ enum check_status check_run(struct source *source, const struct check_options *o
 	time_limit_set(sampling.timeout_ns, ENDS_IN_UNKNOWN);
 	sampling.state = state;
 	if (!state || load_thresholds(&thresholds, options)) {
-		status = give_up();
+		status = check_give_up();
 	} else {
 		sampler_init(&sampler, source, &sampling);
 		status = inspect(&sampler, &inspection, options);

@@ -43,3 +43,6 @@ struct check_options {
 /* clang-format on */
 
 enum check_status check_run(struct source *source, const struct check_options *options);
+
+/* For a check that cannot start: prints the first complaint as an unknown result. */
+enum check_status check_give_up(void);

@@ -309,6 +309,9 @@ static void advance_link(struct pairing *pairing)
 	if (port->state != PORT_STATE_UNKNOWN)
 		past->state = port->state;
 	if (port->state == PORT_ACTIVE) {
+		/* A link that is slow when first seen counts as slowed, until that is accepted. */
+		if (!past->best_mbps)
+			past->best_mbps = port->capable_mbps;
 		past->was_active = true;
 		if (port->mbps > past->best_mbps)
 			past->best_mbps = port->mbps;

@@ -10,6 +10,7 @@ static const struct command commands[] = {
 	{ "describe", "what each counter is and what it means when it rises", describe_command },
 	{ "check", "a monitoring plugin: errors, flaps, ports down or slowed", check_command,
 	  CHECK_UNKNOWN },
+	{ "fabric", "every port of the InfiniBand fabric: [check] [TARGET...]", fabric_command },
 	{ "set", "counter sets bound to queue pairs, and optional counters", set_command },
 	{ "flow", "count the packets and bytes of one flow with verbs counters", flow_command },
 	{ 0 },

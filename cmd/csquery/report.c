@@ -116,7 +116,7 @@ static int run_rounds(struct report *report)
 	do {
 		if (sampler_take(sampler))
 			return EXIT_FAILURE;
-		if (source->ops->arrange)
+		if (source->ops->arrange && !report->options.prometheus)
 			source->ops->arrange(source, &sampler->snapshot);
 		if (deliver(report))
 			return EXIT_FAILURE;

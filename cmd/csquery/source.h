@@ -32,7 +32,7 @@ struct source_ops {
 	 */
 	int (*read)(struct source *source, const struct read_request *request,
 		    struct snapshot *snapshot);
-	/* Optional. Sorts or drops ports for a report, once the history has seen them all. */
+	/* Optional. Sorts or drops ports for records, once the history has seen them all. */
 	void (*arrange)(struct source *source, struct snapshot *snapshot);
 	/* Optional. Runs after the output was delivered and before the state is saved. */
 	int (*delivered)(struct source *source, struct snapshot *snapshot);

@@ -1,0 +1,56 @@
+/* SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause */
+/* Queries that wait to be sent: a queue for each node, and the order in which nodes are served. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+enum query_flag {
+	QUERY_OPTIONAL = 1 << 0, /* tried only twice, and silence does not mark the node dead */
+	QUERY_BEYOND = 1 << 1,	 /* leaves by one of the node's ports, for whatever is there */
+};
+
+struct query {
+	uint32_t node; /* whose share of the window it uses */
+	uint32_t port; /* the index of the port that it is about */
+	uint16_t attribute;
+	uint8_t flags;
+	uint8_t tries; /* so far */
+	uint32_t cuts; /* of the window, when it was first sent */
+};
+
+/* Links are indices plus one, so that zero ends a list. */
+struct node_queue {
+	uint32_t first, last;
+	uint32_t next_ready;
+	uint16_t losses; /* since the node last answered */
+	uint8_t outstanding;
+	bool ready;
+};
+
+/* Set .per_node and zero the rest. */
+struct backlog {
+	uint8_t per_node;
+	struct node_queue *nodes;
+	size_t node_room;
+	struct waiting *pool;
+	size_t pool_count, pool_room;
+	uint32_t first_free;
+	uint32_t first_ready, last_ready;
+	size_t count;
+};
+
+/* A node with nothing waiting joins the end of the line, so a search goes breadth first. */
+void backlog_add(struct backlog *backlog, const struct query *query);
+void backlog_retry(struct backlog *backlog, const struct query *query);
+
+/* Takes the next query whose node has room, and counts it against the node until released. */
+bool backlog_take(struct backlog *backlog, struct query *query);
+/* The node goes to the head of the line: finishing it while its data is in the cache is faster. */
+void backlog_release(struct backlog *backlog, uint32_t node);
+
+/* Removes a query of @node, whether or not the node has room. */
+bool backlog_drop(struct backlog *backlog, uint32_t node, struct query *query);
+
+void backlog_free(struct backlog *backlog);

@@ -1,0 +1,270 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+// Chooses and checks the local port, and moves single MADs through it.
+#include "channel.h"
+
+#include <errno.h>
+#include <infiniband/umad_sa.h>
+#include <infiniband/umad_types.h>
+
+#include "libcommon/message.h"
+
+#include "../snapshot.h"
+
+#define PERMISSIVE_LID 0xffff
+#define DEFAULT_PKEY 0x7fff
+#define PKEY_FULL_MEMBER 0x8000
+#define RMPP_BYTES_MAX (64 << 20)
+
+static const struct {
+	uint8_t class;
+	uint8_t version;
+	uint8_t rmpp_version;
+	uint8_t qp;
+} classes[CHANNEL_CLASSES] = {
+	[CHANNEL_DIRECTED] = { UMAD_CLASS_SUBN_DIRECTED_ROUTE, 1, 0, 0 },
+	[CHANNEL_SMP] = { UMAD_CLASS_SUBN_LID_ROUTED, 1, 0, 0 },
+	[CHANNEL_SA] = { UMAD_CLASS_SUBN_ADM, UMAD_SA_CLASS_VERSION, UMAD_RMPP_VERSION, 1 },
+	[CHANNEL_PMA] = { UMAD_CLASS_PERF_MGMT, 1, 0, 1 },
+};
+
+static uint16_t default_pkey_index(const umad_port_t *port)
+{
+	uint16_t found = 0;
+
+	for (unsigned int i = 0; i < port->pkeys_size; i++) {
+		if (port->pkeys[i] == (DEFAULT_PKEY | PKEY_FULL_MEMBER))
+			return (uint16_t)i;
+		if (port->pkeys[i] == DEFAULT_PKEY)
+			found = (uint16_t)i;
+	}
+	return found;
+}
+
+/* Old kernels have no link_layer, for which libibumad puts "IB". */
+static bool is_infiniband(const umad_port_t *port)
+{
+	return !strcmp(port->link_layer, "InfiniBand") || !strcmp(port->link_layer, "IB");
+}
+
+static int check_port(const umad_port_t *port)
+{
+	if (!is_infiniband(port)) {
+		complain(
+			"%s:%d: this port is %s and has no subnet manager; plain csquery reads its own counters",
+			port->ca_name, port->portnum, port->link_layer);
+		return -EPROTONOSUPPORT;
+	}
+	if (port->state <= PORT_DOWN) {
+		complain(
+			"%s:%d: the link is down; check the cable, or choose a port with -C and -P",
+			port->ca_name, port->portnum);
+		return -ENETDOWN;
+	}
+	if (port->state < PORT_ACTIVE || !port->base_lid || port->base_lid == PERMISSIVE_LID) {
+		complain(
+			"%s:%d: no subnet manager has configured this fabric (the port is in %s); start one, such as opensm",
+			port->ca_name, port->portnum, port_state_name(port->state));
+		return -ENETUNREACH;
+	}
+	return 0;
+}
+
+static int adopt_port(struct channel *channel, umad_port_t *port)
+{
+	int ret = check_port(port);
+
+	channel->local = (struct local_port){
+		.number = port->portnum,
+		.guid = be64toh(port->port_guid),
+		.gid_prefix = be64toh(port->gid_prefix),
+		.lid = (uint16_t)port->base_lid,
+		.sm_lid = (uint16_t)port->sm_lid,
+		.pkey_index = default_pkey_index(port),
+		.sm_sl = (uint8_t)port->sm_sl,
+	};
+	copy_string(channel->local.ca, sizeof(channel->local.ca), port->ca_name);
+	umad_release_port(port);
+	return ret;
+}
+
+/* libibumad's own choice passes over Ethernet and disabled ports without saying so. */
+static int explain_no_port(const char *ca, int number)
+{
+	struct umad_device_node *devices = umad_get_ca_device_list();
+	umad_ca_t device;
+	int ret = 0;
+
+	if (!devices) {
+		complain(
+			"no RDMA devices; to try this without any: smaagent run --routed -- csquery fabric");
+		return -ENODEV;
+	}
+	if (!umad_get_ca(ca ? ca : devices->ca_name, &device)) {
+		int index = number ? number : 1;
+
+		if (index < UMAD_CA_MAX_PORTS && device.ports[index])
+			ret = check_port(device.ports[index]);
+		umad_release_ca(&device);
+	} else if (ca) {
+		complain("%s: no such InfiniBand device; the first here is %s", ca,
+			 devices->ca_name);
+		ret = -ENODEV;
+	}
+	if (!ret && number)
+		complain("%s has no InfiniBand port %d", ca ? ca : "this host", number);
+	else if (!ret)
+		complain("%s has no InfiniBand port", ca ? ca : "this host");
+	umad_free_ca_device_list(devices);
+	return ret ? ret : -ENODEV;
+}
+
+int channel_open(struct channel *channel, const char *ca, int port)
+{
+	umad_port_t found;
+
+	*channel = (struct channel){
+		.outgoing = xcalloc(1, sizeof(ib_user_mad_t) + MAD_BYTES),
+		.incoming = xcalloc(1, sizeof(ib_user_mad_t) + MAD_BYTES),
+		.incoming_room = MAD_BYTES,
+	};
+	if (umad_init() < 0 || umad_get_port(ca, port, &found) < 0)
+		return explain_no_port(ca, port);
+	return adopt_port(channel, &found);
+}
+
+int channel_refresh(struct channel *channel)
+{
+	umad_port_t port;
+
+	if (umad_get_port(channel->local.ca, channel->local.number, &port) < 0) {
+		complain("%s:%d: the port is gone", channel->local.ca, channel->local.number);
+		return -ENODEV;
+	}
+	return adopt_port(channel, &port);
+}
+
+static int register_on(struct agent *agent, const char *ca, int number, enum channel_class class)
+{
+	agent->port = umad_open_port(ca, number);
+	if (agent->port < 0)
+		return agent->port == -EIO && errno == EACCES ? -EACCES : agent->port;
+	agent->id = umad_register(agent->port, classes[class].class, classes[class].version,
+				  classes[class].rmpp_version, NULL);
+	if (agent->id < 0) {
+		umad_close_port(agent->port);
+		return -EPROTONOSUPPORT;
+	}
+	agent->open = true;
+	return 0;
+}
+
+/* A multi-plane adapter has its SMI and its GSI on two devices, whose ports share a GUID. */
+static void register_on_twin(struct channel *channel, enum channel_class class)
+{
+	struct umad_device_node *devices = umad_get_ca_device_list();
+	struct agent *agent = &channel->agents[class];
+	umad_ca_t ca;
+
+	for (struct umad_device_node *at = devices; at && !agent->open; at = at->next) {
+		if (!strcmp(at->ca_name, channel->local.ca) || umad_get_ca(at->ca_name, &ca))
+			continue;
+		for (int number = 0; number < UMAD_CA_MAX_PORTS && !agent->open; number++)
+			if (ca.ports[number] &&
+			    be64toh(ca.ports[number]->port_guid) == channel->local.guid)
+				register_on(agent, at->ca_name, number, class);
+		umad_release_ca(&ca);
+	}
+	umad_free_ca_device_list(devices);
+}
+
+int channel_prepare(struct channel *channel, enum channel_class class)
+{
+	const struct local_port *local = &channel->local;
+	struct agent *agent = &channel->agents[class];
+	int ret = agent->open ? 0 : register_on(agent, local->ca, local->number, class);
+
+	if (ret)
+		register_on_twin(channel, class);
+	if (agent->open)
+		return 0;
+	if (ret == -EACCES)
+		complain("%s:%d: cannot open its umad device: Permission denied; run as root",
+			 local->ca, local->number);
+	else if (ret == -EPROTONOSUPPORT)
+		complain(
+			"%s:%d: cannot send MADs of class 0x%02x; a virtual function may not be allowed to",
+			local->ca, local->number, classes[class].class);
+	else
+		complain("%s:%d: cannot open its umad device; modprobe ib_umad", local->ca,
+			 local->number);
+	return ret;
+}
+
+void channel_close(struct channel *channel)
+{
+	for (size_t i = 0; i < CHANNEL_CLASSES; i++)
+		if (channel->agents[i].open)
+			umad_close_port(channel->agents[i].port);
+	free(channel->outgoing);
+	free(channel->incoming);
+	*channel = (struct channel){ 0 };
+}
+
+uint8_t *channel_start(struct channel *channel, enum channel_class class, uint32_t tid)
+{
+	struct umad_hdr *header = umad_get_mad(channel->outgoing);
+
+	memset(header, 0, MAD_BYTES);
+	header->base_version = UMAD_BASE_VERSION;
+	header->mgmt_class = classes[class].class;
+	header->class_version = classes[class].version;
+	header->method = UMAD_METHOD_GET;
+	header->tid = htobe64(tid); /* the kernel owns the upper half */
+	return (uint8_t *)header;
+}
+
+int channel_send(struct channel *channel, enum channel_class class, struct mad_address to,
+		 int timeout_ms)
+{
+	const struct agent *agent = &channel->agents[class];
+	uint8_t qp = classes[class].qp;
+
+	channel->outgoing->addr = (ib_mad_addr_t){
+		.lid = htobe16(class == CHANNEL_DIRECTED ? PERMISSIVE_LID : to.lid),
+		.qpn = htobe32(qp),
+		.qkey = htobe32(qp ? UMAD_QKEY : 0),
+		.sl = to.sl,
+		.pkey_index = qp ? channel->local.pkey_index : 0,
+	};
+	errno = 0;
+	if (umad_send(agent->port, agent->id, channel->outgoing, MAD_BYTES, timeout_ms, 0) < 0)
+		return errno ? -errno : -EIO;
+	return 0;
+}
+
+int channel_receive(struct channel *channel, enum channel_class class, int wait_ms,
+		    struct arrival *arrival)
+{
+	int port = channel->agents[class].port;
+	int length = channel->incoming_room;
+	int ret = umad_recv(port, channel->incoming, &length, wait_ms);
+
+	/* A reassembled table stays queued until there is room for it. */
+	if (ret == -ENOSPC && length > channel->incoming_room && length <= RMPP_BYTES_MAX) {
+		channel->incoming =
+			xreallocarray(channel->incoming, 1, sizeof(ib_user_mad_t) + (size_t)length);
+		channel->incoming_room = length;
+		ret = umad_recv(port, channel->incoming, &length, wait_ms);
+	}
+	/* libibumad turns a signal during its poll() into -EIO, and leaves errno. */
+	if (ret == -EAGAIN || (ret < 0 && errno == EINTR))
+		return -ETIMEDOUT;
+	if (ret < 0)
+		return ret;
+	*arrival = (struct arrival){
+		.mad = umad_get_mad(channel->incoming),
+		.length = (size_t)length,
+		.lost = channel->incoming->status,
+	};
+	return 0;
+}

@@ -1,0 +1,136 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+// The command lines of csquery fabric.
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "../check.h"
+#include "../commands.h"
+#include "../report.h"
+#include "fabric_source.h"
+#include "options.h"
+
+#define TARGET_HELP                                                                                \
+	"A TARGET is a LID, a GUID or a name (with * and ?), and may end in :PORT. Without any,\n" \
+	"all linked ports are read."
+
+/* How long --top waits between its two readings. */
+#define TOP_INTERVAL_NS NS_PER_S
+
+static bool is_stdout(const char *path)
+{
+	return path && !strcmp(path, "-");
+}
+
+static int check(int argc, const char **argv)
+{
+	struct fabric_options where = { 0 };
+	struct check_options options = { 0 };
+	const struct poptOption table[] = { CHECK_OPTIONS(&options), FABRIC_OPTIONS(&where),
+					    POPT_TABLEEND };
+	const struct cli cli = {
+		.usage = "[OPTION...] [TARGET...]",
+		.about =
+			"A monitoring plugin for the whole fabric: growing errors, flaps, slow links\n"
+			"and ports that are gone. Exits 0 OK, 1 warning, 2 critical, 3 unknown.\n" TARGET_HELP,
+		.options = table,
+		.examples = "  csquery fabric check --window 15m\n"
+			    "  csquery fabric check --switches --threshold symbol_error=10:1000\n",
+		.max_args = ANY_ARGS,
+	};
+	struct fabric_source fabric = { 0 };
+	struct node_names names = { 0 };
+	int status;
+
+	set_usage_context("fabric check", CHECK_UNKNOWN);
+	fabric_source_init(&fabric, false);
+	status = fabric_options_apply(&where, cli_parse(&cli, argc, argv), &fabric.survey, &names);
+	if (is_stdout(where.save_topology))
+		usage_error("a check cannot write the topology to standard output");
+	fabric.survey.compared = true;
+	status = (int)(status ? check_give_up() : check_run(&fabric.source, &options));
+	survey_free(&fabric.survey);
+	node_names_free(&names);
+	return deliver_stdout() ? CHECK_UNKNOWN : status;
+}
+
+static void settle_view(struct fabric_source *fabric, struct report_options *report,
+			const char *top)
+{
+	if (top) {
+		fabric->top = (uint32_t)option_uint("--top", top, 1, UINT32_MAX);
+		report->baseline_ns = TOP_INTERVAL_NS;
+		if (report->all || report->prometheus || fabric->reset)
+			usage_error("--top does not go with --all, --prometheus or --reset");
+	}
+	fabric->all = report->all;
+	fabric->summarise = isatty(STDERR_FILENO) && !report->watch;
+	fabric->survey.compared = report->state || report->watch || top;
+	fabric_source_init(fabric, fabric->survey.compared);
+}
+
+static int list(int argc, const char **argv)
+{
+	struct fabric_options where = { 0 };
+	struct report_options report = { 0 };
+	struct fabric_source fabric = { 0 };
+	struct record_layout layout;
+	char *top = NULL;
+	int reset = 0;
+	const struct poptOption table[] = {
+		{ "top", 0, POPT_ARG_STRING, &top, 0, "the N busiest links", "N" },
+		{ "reset", 0, POPT_ARG_NONE, &reset, 0, "then clear the counters that were listed",
+		  NULL },
+		REPORT_OPTIONS(&report),
+		FABRIC_OPTIONS(&where),
+		POPT_TABLEEND,
+	};
+	const struct cli cli = {
+		.usage = "[check] [OPTION...] [TARGET...]",
+		.about =
+			"Discovers the InfiniBand fabric and lists the ports that have errors or a slow\n"
+			"link, worst first.\n" TARGET_HELP,
+		.options = table,
+		.columns = &layout.type,
+		.examples =
+			"  csquery fabric                        what is wrong, and on which cable\n"
+			"  csquery fabric --all 'leaf3:17'       every counter of one port\n"
+			"  csquery fabric --top 10 --watch 1     the busiest links\n"
+			"  csquery fabric --write fabric.prom    for node_exporter's textfile collector\n"
+			"  csquery fabric check --help           the monitoring plugin\n",
+		.max_args = ANY_ARGS,
+	};
+	struct node_names names = { 0 };
+	struct args targets;
+	int status;
+
+	fabric_source_init(&fabric, false);
+	record_layout_init(&layout, &fabric.source, false);
+	targets = cli_parse(&cli, argc, argv);
+	if (targets.count && !strcmp(targets.values[0], "check"))
+		usage_error("\"check\" goes straight after \"fabric\"");
+	if (is_stdout(where.save_topology) && (targets.count || top || reset || where.topology ||
+					       report.watch || report.state || report.write))
+		usage_error(
+			"--save-topology - prints the whole fabric's topology, and no counters");
+	fabric.reset = reset;
+	status = fabric_options_apply(&where, targets, &fabric.survey, &names);
+	settle_view(&fabric, &report, top);
+
+	if (!status && is_stdout(where.save_topology))
+		status = survey_save_only(&fabric.survey,
+					  report.timeout ?
+						  option_duration("--timeout", report.timeout) :
+						  fabric.source.default_allowed_ns);
+	else if (!status)
+		status = report_run(&fabric.source, &report);
+	survey_free(&fabric.survey);
+	node_names_free(&names);
+	return status ? EXIT_FAILURE : EXIT_SUCCESS;
+}
+
+int fabric_command(int argc, const char **argv)
+{
+	if (argc > 1 && !strcmp(argv[1], "check"))
+		return check(argc - 1, argv + 1);
+	return list(argc, argv);
+}

@@ -1,0 +1,17 @@
+/* SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause */
+/* The fabric as a source of snapshots, with the columns and labels that only it has. */
+#pragma once
+
+#include "survey.h"
+
+struct fabric_source {
+	struct source source;
+	struct survey survey;
+	bool all;     /* list every counter */
+	uint32_t top; /* or this many of the busiest links; with neither, the ports with errors */
+	bool reset;
+	bool summarise; /* on stderr, so that an empty list is not mistaken for no result */
+};
+
+/* @rates adds the columns that need two readings to the table. */
+void fabric_source_init(struct fabric_source *fabric, bool rates);

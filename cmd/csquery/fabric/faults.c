@@ -1,0 +1,116 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+// One message for each node or cable that is at fault.
+#include "faults.h"
+
+#include <inttypes.h>
+
+#include "libcommon/message.h"
+#include "libcommon/text.h"
+
+#include "pipeline.h"
+
+#define GUID_FORMAT "0x%016" PRIx64
+
+static void report_link(const struct map *map, uint32_t port)
+{
+	const struct topo_port *own = &map->topo.ports[port];
+	const char *why = query_error_text(-map->ports[port].fault_error);
+	const char *name = map_node_name(map, own->node);
+	struct peer peer = map_peer(map, port);
+
+	if (map->ports[port].fault == FAULT_TOO_FAR)
+		complain("%s:%u: what is beyond this port is more than 63 hops away", name,
+			 own->number);
+	else if (map->ports[port].fault == FAULT_DUPLICATE)
+		complain(
+			"%s:%u: the node beyond this port has the GUID of another, or a cable has just moved",
+			name, own->number);
+	else if (peer.name)
+		complain("%s (" GUID_FORMAT ", beyond %s:%u) %s", peer.name, peer.guid, name,
+			 own->number, why);
+	else
+		complain("the node beyond %s:%u %s, though the link is up", name, own->number, why);
+}
+
+/* The ports of one node that failed, and the first one's error. */
+struct failures {
+	struct text numbers;
+	unsigned int count;
+	uint32_t first;
+	int error;
+};
+
+static void note_failure(struct failures *failures, const struct map *map, uint32_t port, int error)
+{
+	if (!failures->count++) {
+		failures->first = port;
+		failures->error = error;
+	}
+	text_printf(&failures->numbers, "%s%u", failures->count > 1 ? "," : "",
+		    map->topo.ports[port].number);
+}
+
+static void report_failures(const struct map *map, struct failures *failures, const char *lost,
+			    const char *file)
+{
+	uint32_t node = map->topo.ports[failures->first].node;
+
+	if (!failures->count)
+		return;
+	complain("%s (" GUID_FORMAT ", LID %u%s%s) %s: no %s for %s %s", map_node_name(map, node),
+		 map->topo.nodes[node].guid, topo_address_port(&map->topo, failures->first)->lid,
+		 file ? " in " : "", file ? file : "", query_error_text(failures->error), lost,
+		 failures->count > 1 ? "ports" : "port", text_string(&failures->numbers));
+	text_free(&failures->numbers);
+}
+
+static bool report_node(const struct map *map, uint32_t index, bool everything, const char *file)
+{
+	const struct topo_node *node = &map->topo.nodes[index];
+	struct failures unread = { 0 }, unexplored = { 0 };
+	bool any = false, wanted = everything;
+
+	for (uint32_t port = node->first_port; port <= node->first_port + node->port_count;
+	     port++) {
+		const struct port_facts *facts = &map->ports[port];
+
+		wanted |= facts->wanted;
+		if (facts->pma_error)
+			note_failure(&unread, map, port, -facts->pma_error);
+		if (!facts->fault || !(everything || facts->wanted))
+			continue;
+		any = true;
+		if (facts->fault != FAULT_PORT_INFO)
+			report_link(map, port);
+		else if (!facts->pma_error)
+			note_failure(&unexplored, map, port, -facts->fault_error);
+	}
+	if (wanted && map->nodes[index].description_error && !unread.count && !unexplored.count) {
+		complain(GUID_FORMAT " %s: no description", node->guid,
+			 query_error_text(-map->nodes[index].description_error));
+		any = true;
+	}
+	report_failures(map, &unexplored, "PortInfo", file);
+	report_failures(map, &unread, "counters", file);
+	return any || unread.count;
+}
+
+bool report_faults(const struct map *map, const struct targets *selection, const char *file)
+{
+	bool any = false, everything = !selection->count;
+
+	/* What was not found, and more of what a pattern means, may be among the dead. */
+	for (size_t i = 0; i < selection->count; i++) {
+		const struct target *target = &selection->list[i];
+
+		everything |= !target->matched || (target->name && strpbrk(target->name, "*?["));
+		if (!target->matched) {
+			complain("%s: no such %s was found", target->text,
+				 target->port == ANY_PORT ? "node" : "node or linked port");
+			any = true;
+		}
+	}
+	for (uint32_t node = 0; node < map->topo.node_count; node++)
+		any |= report_node(map, node, everything, file);
+	return any;
+}

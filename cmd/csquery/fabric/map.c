@@ -1,0 +1,136 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+// Keeps the facts in step with the topology, and answers questions that need both.
+#include "map.h"
+
+#include <stdlib.h>
+
+#include "libcommon/message.h"
+
+static void *extend(void *array, size_t *room, size_t count, size_t size)
+{
+	if (count <= *room)
+		return array;
+	*room = 2 * count;
+	return xreallocarray(array, *room, size);
+}
+
+int map_add_node(struct map *map, enum topo_node_type type, uint64_t guid, unsigned int ports)
+{
+	int node = topo_add_node(&map->topo, type, guid, ports);
+
+	if (node < 0)
+		return node;
+	map->nodes = extend(map->nodes, &map->node_room, map->topo.node_count, sizeof(*map->nodes));
+	map->ports = extend(map->ports, &map->port_room, map->topo.port_count, sizeof(*map->ports));
+	map->nodes[node] = (struct node_facts){ .via = TOPO_NONE };
+	memset(&map->ports[map->topo.nodes[node].first_port], 0, (ports + 1) * sizeof(*map->ports));
+	return node;
+}
+
+int map_load(struct map *map, const char *path)
+{
+	struct file_error error;
+	int ret = topo_load(&map->topo, path, &error);
+
+	if (ret) {
+		complain("%s", error.message);
+		return ret;
+	}
+	map->node_room = map->topo.node_count;
+	map->port_room = map->topo.port_count;
+	map->nodes = xcalloc(map->node_room, sizeof(*map->nodes));
+	map->ports = xcalloc(map->port_room, sizeof(*map->ports));
+	return 0;
+}
+
+void map_free(struct map *map)
+{
+	topo_free(&map->topo);
+	free(map->nodes);
+	free(map->ports);
+	free(map->silent);
+	guid_map_free(&map->silent_by_port);
+	*map = (struct map){ .names = map->names };
+}
+
+static const char *known_as(const struct map *map, uint64_t guid, const char *description)
+{
+	return map->names ? node_names_find(map->names, guid, description) : description;
+}
+
+const char *map_node_name(const struct map *map, uint32_t node)
+{
+	return known_as(map, map->topo.nodes[node].guid, map->topo.nodes[node].description);
+}
+
+struct peer map_peer(const struct map *map, uint32_t port)
+{
+	uint32_t far = map->topo.ports[port].peer;
+	const struct silent_peer *silent;
+	uint32_t index;
+
+	if (far != TOPO_NONE) {
+		index = map->topo.ports[far].node;
+		return (struct peer){ map_node_name(map, index), map->topo.nodes[index].guid };
+	}
+	index = guid_map_find(&map->silent_by_port, port + 1);
+	if (index == GUID_MAP_NONE)
+		return (struct peer){ 0 };
+	silent = &map->silent[index];
+	return (struct peer){ known_as(map, silent->guid, silent->description), silent->guid };
+}
+
+void map_add_silent_peer(struct map *map, uint32_t port, uint64_t guid, const char *description)
+{
+	uint32_t index = map->silent_by_port.count;
+
+	map->silent = grow_array(map->silent, index, &map->silent_room, sizeof(*map->silent));
+	map->silent[index].guid = guid;
+	copy_string(map->silent[index].description, sizeof(map->silent->description), description);
+	guid_map_add(&map->silent_by_port, port + 1, index);
+}
+
+void map_recall_peers(struct map *map, const struct map *older)
+{
+	for (uint32_t port = 0; older->topo.node_count && port < map->topo.port_count; port++) {
+		const struct topo_port *own = &map->topo.ports[port];
+		struct peer peer;
+		uint32_t node;
+
+		if (map->ports[port].fault != FAULT_PEER)
+			continue;
+		node = topo_find_node(&older->topo, map->topo.nodes[own->node].guid);
+		if (node == TOPO_NONE || own->number > older->topo.nodes[node].port_count)
+			continue;
+		peer = map_peer(older, topo_port_index(&older->topo, node, own->number));
+		if (peer.name)
+			map_add_silent_peer(map, port, peer.guid, peer.name);
+	}
+}
+
+struct link_rate map_best_rate(const struct map *map, uint32_t port)
+{
+	uint32_t peer = map->topo.ports[port].peer;
+	const struct port_facts *a = &map->ports[port], *b;
+
+	if (peer == TOPO_NONE)
+		return (struct link_rate){ 0 };
+	b = &map->ports[peer];
+	return (struct link_rate){
+		link_width_decode(a->widths & b->widths),
+		link_speed_decode((struct link_speed_bits){
+			.base = a->speeds.base & b->speeds.base,
+			.ext = a->speeds.ext & b->speeds.ext,
+			.ext2 = a->speeds.ext2 & b->speeds.ext2,
+			.mlnx = a->speeds.mlnx & b->speeds.mlnx,
+		}),
+	};
+}
+
+bool map_is_degraded(const struct map *map, uint32_t port)
+{
+	const struct topo_port *own = &map->topo.ports[port];
+	struct link_rate best = map_best_rate(map, port);
+
+	return (own->width && own->width < best.width) || (own->speed && own->speed < best.speed);
+}

@@ -1,0 +1,91 @@
+/* SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause */
+/* The fabric as csquery knows it: a topology, and what MADs have told of each node and port. */
+#pragma once
+
+#include "libcommon/node_names.h"
+#include "libcommon/topology.h"
+
+enum port_fault {
+	FAULT_NONE,
+	FAULT_PORT_INFO, /* so its state, and what is beyond it, are not known */
+	FAULT_PEER,	 /* the link is up, but the far end gave no NodeInfo */
+	FAULT_DUPLICATE, /* the far end has the GUID of another node */
+	FAULT_TOO_FAR,	 /* for a directed route */
+};
+
+struct port_facts {
+	uint16_t pma_capabilities;     /* enum pma_capability, on the port that has the LID */
+	uint8_t state;		       /* enum port_state */
+	uint8_t sl;		       /* on the port that has the LID */
+	uint8_t widths;		       /* PortInfo:LinkWidthSupported, or 0 if not known */
+	struct link_speed_bits speeds; /* those supported */
+	uint8_t fault;		       /* enum port_fault */
+	uint8_t fault_error;	       /* the errno value behind it */
+	uint8_t pma_error;	       /* likewise, if the port's counters were not read */
+	bool wanted;		       /* its counters are to be read */
+	bool answered;		       /* something at its LID answered in this round */
+};
+
+struct node_facts {
+	uint32_t via;  /* the port, of another node, through which it was first reached */
+	uint16_t tick; /* PortSamplesControl:Tick plus one, or 0 if not known */
+	uint8_t hops;
+	uint8_t description_error; /* an errno value */
+	bool ext_speeds;	   /* PortInfo has LinkSpeedExt* */
+	bool ext_speeds2;
+	bool tick_asked;
+};
+
+/* What is known from elsewhere about a node that does not answer. */
+struct silent_peer {
+	uint64_t guid;
+	char description[TOPO_DESC_MAX + 1];
+};
+
+/* All zeros is an empty map. */
+struct map {
+	struct topology topo;
+	struct node_facts *nodes; /* by the topology's indices */
+	struct port_facts *ports;
+	size_t node_room, port_room;
+	struct silent_peer *silent;
+	size_t silent_room;
+	struct guid_map
+		silent_by_port; /* by the index of the port that it is cabled to, plus one */
+	const struct node_names *names; /* may be NULL */
+};
+
+struct link_rate {
+	enum link_width width;
+	enum link_speed speed;
+};
+
+/* As topo_add_node(). */
+int map_add_node(struct map *map, enum topo_node_type type, uint64_t guid, unsigned int ports);
+/* Fills an empty map from a topology file, or says why not. */
+int map_load(struct map *map, const char *path);
+void map_free(struct map *map);
+
+/* From the node-name map, or else the node's description. */
+const char *map_node_name(const struct map *map, uint32_t node);
+
+/* The index of the port that has the LID by which @port is reached. */
+static inline uint32_t map_address(const struct map *map, uint32_t port)
+{
+	return (uint32_t)(topo_address_port(&map->topo, port) - map->topo.ports);
+}
+
+/* Who is beyond @port, whether it answers or not. The name is NULL if that is not known. */
+struct peer {
+	const char *name;
+	uint64_t guid;
+};
+struct peer map_peer(const struct map *map, uint32_t port);
+
+void map_add_silent_peer(struct map *map, uint32_t port, uint64_t guid, const char *description);
+/* Takes the names of the nodes that no longer answer from an @older map of the fabric. */
+void map_recall_peers(struct map *map, const struct map *older);
+
+/* The best that both ends of @port's link support, as far as that is known. */
+struct link_rate map_best_rate(const struct map *map, uint32_t port);
+bool map_is_degraded(const struct map *map, uint32_t port);

@@ -1,0 +1,54 @@
+/* SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause */
+/* The performance agent's attributes: which to ask for, and what they hold. No I/O. */
+#pragma once
+
+#include "../snapshot.h"
+
+#define PMA_DATA_OFFSET 64
+
+#define PMA_CLASS_PORT_INFO 0x0001
+#define PMA_PORT_SAMPLES_CONTROL 0x0010
+#define PMA_PORT_COUNTERS 0x0012
+#define PMA_PORT_COUNTERS_EXT 0x001d
+
+/* From ClassPortInfo. */
+enum pma_capability {
+	PMA_KNOWN = 1 << 0, /* ClassPortInfo has been read */
+	PMA_HAS_EXT_TRAFFIC = 1 << 1,
+	PMA_HAS_EXT_CASTS = 1 << 2, /* the unicast and multicast counters */
+	PMA_HAS_EXT_ERRORS = 1 << 3,
+	PMA_HAS_XMIT_WAIT = 1 << 4,
+	PMA_HAS_QP1_DROPPED = 1 << 5,
+	PMA_CAPABILITY_SETS = 1 << 6,
+};
+
+/* The counters that an agent has, each with the attribute in which it is widest. */
+struct pma_plan {
+	uint8_t count;
+	bool uses_basic, uses_ext;
+	struct pma_field {
+		uint8_t counter; /* enum pma_counter */
+		uint8_t width;
+		uint16_t bit; /* from the start of the attribute */
+	} fields[PMA_COUNTERS];
+};
+
+/* Each @data is the attribute, at PMA_DATA_OFFSET in the MAD. */
+uint16_t pma_capabilities(const uint8_t *data);
+struct pma_plan pma_plan(uint16_t capabilities);
+
+void pma_select_port(uint8_t *data, uint8_t port);
+uint8_t pma_tick(const uint8_t *data);
+
+/* Fills those of the plan's @readings that come from @attribute. */
+void pma_decode(const struct pma_plan *plan, uint16_t attribute, const uint8_t *data,
+		struct reading *readings);
+
+/* Makes a Set of @attribute clear @counter. Returns false if the attribute has no such counter. */
+bool pma_select_counter(uint16_t capabilities, uint16_t attribute, enum pma_counter counter,
+			uint8_t *data);
+
+static inline uint16_t pma_attribute_of_width(uint8_t width)
+{
+	return width == 64 ? PMA_PORT_COUNTERS_EXT : PMA_PORT_COUNTERS;
+}

@@ -1,0 +1,265 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+// Decides when to discover, and ties discovery, the SA, the sweep and verification together.
+#include "survey.h"
+
+#include <errno.h>
+#include <sys/param.h>
+#include <unistd.h>
+
+#include "libcommon/message.h"
+#include "libcommon/replace.h"
+#include "libcommon/watch.h"
+
+#include "../hash.h"
+#include "discover.h"
+#include "faults.h"
+#include "subnet_admin.h"
+#include "sweep.h"
+
+/* Under --watch a map is kept for this long, or longer if discovery would take much of the time. */
+#define MAP_LIFE_NS (10 * NS_PER_S)
+#define MAP_LIFE_PER_DISCOVERY 10
+
+static int begin_round(struct survey *survey, int64_t allowed_ns)
+{
+	struct transport *transport = &survey->transport;
+
+	transport->start_ns = transport->now_ns = clock_ns(CLOCK_MONOTONIC);
+	transport->deadline_ns = transport->start_ns + allowed_ns;
+	transport->progress = progress_start(transport->start_ns);
+	if (survey->started)
+		return channel_refresh(&transport->channel);
+	return channel_open(&transport->channel, survey->ca, survey->ca_port);
+}
+
+static int consult_sa(struct survey *survey)
+{
+	struct transport *transport = &survey->transport;
+	struct map *map = &survey->map;
+	bool from_sa = survey->sl == SL_FROM_SA;
+	int ret;
+
+	for (uint32_t port = 0; port < map->topo.port_count; port++)
+		map->ports[port].sl =
+			from_sa ? transport->channel.local.sm_sl : (uint8_t)survey->sl;
+	if (!from_sa || !sa_is_running(transport))
+		return 0;
+	ret = sa_read_service_levels(transport, map);
+	return ret ? ret : sa_name_silent_peers(transport, map);
+}
+
+/* A switch's own port 0 is always active, so from there only the links tell. */
+static int check_configured(const struct map *map)
+{
+	for (uint32_t port = 0; port < map->topo.port_count; port++)
+		if (map->topo.ports[port].number && map->ports[port].state >= PORT_ACTIVE)
+			return 0;
+	if (!map->topo.link_count)
+		return 0;
+	complain(
+		"no subnet manager has configured this fabric (no link is active); start one, such as opensm");
+	return -ENETUNREACH;
+}
+
+static int rediscover(struct survey *survey)
+{
+	struct map fresh = { .names = survey->map.names };
+	int64_t start_ns = clock_ns(CLOCK_MONOTONIC);
+	int ret = discover(&survey->transport, &fresh);
+
+	map_recall_peers(&fresh, &survey->map);
+	map_free(&survey->map);
+	survey->map = fresh;
+	survey->from_file = false;
+	survey->unsaved = true;
+	if (!ret)
+		ret = check_configured(&survey->map);
+	if (!ret)
+		ret = consult_sa(survey);
+	survey->expiry_ns =
+		ret ? 0 :
+		      start_ns + MAX(MAP_LIFE_NS, (survey->transport.now_ns - start_ns) *
+							  MAP_LIFE_PER_DISCOVERY);
+	return ret;
+}
+
+/* A file that is both read and saved is a cache, and the first run makes it. */
+static int load_file(struct survey *survey)
+{
+	bool is_cache = survey->save_topology && !strcmp(survey->topology, survey->save_topology);
+	int ret;
+
+	if (is_cache && access(survey->topology, F_OK) && errno == ENOENT)
+		return 0;
+	ret = map_load(&survey->map, survey->topology);
+	if (ret)
+		return ret;
+	survey->from_file = true;
+	survey->unsaved = !is_cache;
+	return consult_sa(survey);
+}
+
+static int save_file(struct survey *survey)
+{
+	struct replacement file;
+	int ret;
+
+	if (!survey->save_topology || !survey->unsaved)
+		return 0;
+	ret = replacement_open(&file, survey->save_topology, 0666);
+	if (ret)
+		return ret;
+	topo_write(&survey->map.topo, file.stream);
+	ret = replacement_commit(&file);
+	survey->unsaved = ret;
+	return ret;
+}
+
+/* What shows without a MAD that a file is not of this fabric as it is now, or NULL. */
+static const char *evident_staleness(const struct survey *survey, bool all_matched)
+{
+	const struct topology *topo = &survey->map.topo;
+	bool has_local = false;
+
+	for (uint32_t port = 0; port < topo->port_count; port++) {
+		has_local |= topo->ports[port].lid == survey->transport.channel.local.lid;
+		if (survey->map.ports[port].wanted && !topo_address_port(topo, port)->lid)
+			return "it has ports with no LID";
+	}
+	if (!has_local)
+		return "it lacks this port's LID";
+	return all_matched ? NULL : "it lacks a target";
+}
+
+static uint64_t digest_upsets(const struct snapshot *snapshot)
+{
+	uint64_t digest = 0;
+
+	for (const struct port *port = snapshot->ports;
+	     port < snapshot->ports + snapshot->port_count; port++) {
+		const struct reading *downed = find_reading(snapshot, port, PMA_LINK_DOWNED);
+
+		if (port->unreadable || (downed && downed->raw))
+			digest += hash_number(hash_number(port->id, port->number),
+					      port->unreadable ? UINT64_MAX : downed->raw);
+	}
+	return digest;
+}
+
+/* LIDs are checked after the sweep: one that was right before it might have moved during it. */
+static int read_known_map(struct survey *survey, const struct history *history,
+			  struct snapshot *snapshot)
+{
+	bool all_matched = targets_apply(&survey->selection, &survey->map, history);
+	const char *reason = survey->from_file ? evident_staleness(survey, all_matched) : NULL;
+	struct map *map = &survey->map;
+	uint32_t impostor;
+	int ret;
+
+	if (reason) {
+		complain("%s is stale: %s; discovering the fabric", survey->topology, reason);
+		return -ESTALE;
+	}
+	ret = sweep_counters(&survey->transport, map, snapshot, survey->compared);
+	if (ret)
+		return ret;
+	if (!survey->from_file && digest_upsets(snapshot) != survey->upsets)
+		return -ESTALE;
+	ret = verify_owners(&survey->transport, map, &impostor);
+	if (ret || impostor == TOPO_NONE)
+		return ret;
+	if (survey->from_file)
+		complain("%s is stale: LID %u does not answer as %s; discovering the fabric",
+			 survey->topology, map->topo.ports[impostor].lid,
+			 map_node_name(map, map->topo.ports[impostor].node));
+	return -ESTALE;
+}
+
+static int read_fabric(struct survey *survey, const struct read_request *request,
+		       struct snapshot *snapshot)
+{
+	int ret = begin_round(survey, request->allowed_ns);
+
+	if (!ret && survey->topology && !survey->started)
+		ret = load_file(survey);
+	if (ret)
+		return ret;
+	if (survey->from_file || survey->transport.start_ns < survey->expiry_ns) {
+		ret = read_known_map(survey, request->history, snapshot);
+		if (ret != -ESTALE)
+			return ret;
+	}
+	ret = rediscover(survey);
+	if (ret)
+		return ret;
+	targets_apply(&survey->selection, &survey->map, request->history);
+	ret = sweep_counters(&survey->transport, &survey->map, snapshot, survey->compared);
+	if (survey->compared)
+		survey->upsets = digest_upsets(snapshot);
+	return ret;
+}
+
+int survey_read(struct survey *survey, const struct read_request *request,
+		struct snapshot *snapshot)
+{
+	int ret = read_fabric(survey, request, snapshot);
+
+	/* A watch outlives a spell in which the local port is down. */
+	if (ret) {
+		snapshot_clear(snapshot);
+		snapshot->partial = true;
+		return survey->started && ret != -ENODEV ? 0 : ret;
+	}
+	survey->started = true;
+	snapshot->partial = report_faults(&survey->map, &survey->selection,
+					  survey->from_file ? survey->topology : NULL);
+	if (save_file(survey))
+		snapshot->partial = true;
+	return 0;
+}
+
+/* A slow reader may have held up delivery for long enough that LIDs have moved. */
+int survey_reset(struct survey *survey, struct snapshot *snapshot, int64_t allowed_ns)
+{
+	struct map *map = &survey->map;
+	uint32_t impostor;
+	int ret;
+
+	if (!snapshot->port_count)
+		return 0;
+	for (uint32_t port = 0; port < map->topo.port_count; port++)
+		map->ports[port].answered = false;
+	for (const struct port *port = snapshot->ports;
+	     port < snapshot->ports + snapshot->port_count; port++)
+		map->ports[map_address(map, swept_port(map, port))].answered |= !port->unreadable;
+	ret = begin_round(survey, allowed_ns);
+	if (!ret)
+		ret = verify_owners(&survey->transport, map, &impostor);
+	if (ret)
+		return ret;
+	if (impostor == TOPO_NONE)
+		return reset_counters(&survey->transport, map, snapshot);
+	complain("nothing was reset: LID %u no longer answers as %s", map->topo.ports[impostor].lid,
+		 map_node_name(map, map->topo.ports[impostor].node));
+	return -ESTALE;
+}
+
+int survey_save_only(struct survey *survey, int64_t allowed_ns)
+{
+	int ret = begin_round(survey, allowed_ns);
+
+	if (!ret)
+		ret = rediscover(survey);
+	if (!ret)
+		ret = save_file(survey);
+	if (!ret && report_faults(&survey->map, &survey->selection, NULL))
+		ret = -EIO;
+	return ret;
+}
+
+void survey_free(struct survey *survey)
+{
+	channel_close(&survey->transport.channel);
+	map_free(&survey->map);
+	targets_free(&survey->selection);
+}

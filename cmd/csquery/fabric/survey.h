@@ -1,0 +1,40 @@
+/* SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause */
+/* One round of reading a fabric: from a map that is at hand if it holds, else from a new one. */
+#pragma once
+
+#include "../source.h"
+#include "pipeline.h"
+#include "targets.h"
+
+#define SL_FROM_SA (-1)
+
+/* Set the first group, .transport.pacing, .transport.m_key and .map.names; zero the rest. */
+struct survey {
+	const char *ca; /* NULL for any */
+	int ca_port;	/* 0 for any */
+	int sl;
+	const char *topology;
+	const char *save_topology;
+	struct targets selection;
+	bool compared; /* each round is compared with an earlier one */
+
+	struct transport transport;
+	struct map map;
+	bool started;	/* a round has succeeded */
+	bool from_file; /* the map is .topology's */
+	bool unsaved;
+	int64_t expiry_ns; /* of a discovered map */
+	uint64_t upsets;   /* a digest of links that went down and ports that failed */
+};
+
+/* As source_ops.read(). */
+int survey_read(struct survey *survey, const struct read_request *request,
+		struct snapshot *snapshot);
+
+/* Clears the counters that are left in @snapshot. */
+int survey_reset(struct survey *survey, struct snapshot *snapshot, int64_t allowed_ns);
+
+/* Discovers the fabric and saves it, and reads no counters. Fails if the result is partial. */
+int survey_save_only(struct survey *survey, int64_t allowed_ns);
+
+void survey_free(struct survey *survey);

@@ -1,0 +1,247 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+// One ClassPortInfo for each LID, then the one or two attributes that hold each port's counters.
+#include "sweep.h"
+
+#include <errno.h>
+#include <stdlib.h>
+
+#include "libcommon/util.h"
+
+#include "pma.h"
+
+struct sweep {
+	struct pipeline pipeline;
+	struct map *map;
+	struct snapshot *snapshot;
+	uint32_t *rows; /* for each port of the map, its index in the snapshot */
+	struct pma_plan plans[PMA_CAPABILITY_SETS];
+	bool compared;
+};
+
+/* The ports that are reached by one LID: all of a switch's, or one of an adapter's. */
+struct port_range {
+	uint32_t first, last;
+};
+
+static struct port_range ports_at(const struct map *map, uint32_t address)
+{
+	const struct topo_node *node = &map->topo.nodes[map->topo.ports[address].node];
+
+	return (struct port_range){ address,
+				    address + (node->type == TOPO_SWITCH ? node->port_count : 0) };
+}
+
+static struct port *add_row(struct sweep *sweep, uint32_t index, uint16_t count)
+{
+	const struct map *map = sweep->map;
+	const struct topo_port *own = &map->topo.ports[index];
+	struct port *port = snapshot_add_port(sweep->snapshot, count);
+
+	sweep->rows[index] = sweep->snapshot->port_count - 1;
+	port->id = map->topo.nodes[own->node].guid;
+	port->number = own->number;
+	port->name = map_node_name(map, own->node);
+	port->detail = own;
+	port->state = map->ports[index].state;
+	port->mbps = link_nominal_mbps(own->width, own->speed);
+	port->bytes_per_second = link_bytes_per_second(own->width, own->speed);
+	if (sweep->compared) {
+		struct link_rate best = map_best_rate(map, index);
+
+		port->capable_mbps = link_nominal_mbps(best.width, best.speed);
+	}
+	port->unreadable = true;
+	return port;
+}
+
+static void give_up_on(struct sweep *sweep, uint32_t address, int error)
+{
+	struct port_range range = ports_at(sweep->map, address);
+
+	for (uint32_t port = range.first; port <= range.last; port++) {
+		if (sweep->map->ports[port].wanted) {
+			sweep->map->ports[port].pma_error = (uint8_t)-error;
+			add_row(sweep, port, 0);
+		}
+	}
+}
+
+static const struct pma_plan *plan_for(const struct sweep *sweep, uint32_t address)
+{
+	return &sweep->plans[sweep->map->ports[address].pma_capabilities];
+}
+
+static void ask_for_counters(struct sweep *sweep, uint32_t address)
+{
+	const struct pma_plan *plan = plan_for(sweep, address);
+	struct port_range range = ports_at(sweep->map, address);
+	uint32_t node = sweep->map->topo.ports[address].node;
+
+	for (uint32_t port = range.first; port <= range.last; port++) {
+		struct reading *readings;
+
+		if (!sweep->map->ports[port].wanted)
+			continue;
+		readings = port_readings(sweep->snapshot, add_row(sweep, port, plan->count));
+		for (size_t i = 0; i < plan->count; i++)
+			readings[i] = unavailable_reading(plan->fields[i].counter, FROM_PMA);
+		if (plan->uses_basic)
+			pipeline_ask(&sweep->pipeline, node, port, PMA_PORT_COUNTERS, 0);
+		if (plan->uses_ext)
+			pipeline_ask(&sweep->pipeline, node, port, PMA_PORT_COUNTERS_EXT, 0);
+	}
+}
+
+static bool build(void *context, const struct query *query, uint8_t *mad, struct mad_address *to)
+{
+	const struct sweep *sweep = context;
+
+	*to = pma_address(sweep->map, query->port);
+	if (query->attribute != PMA_CLASS_PORT_INFO)
+		pma_select_port(mad + PMA_DATA_OFFSET, sweep->map->topo.ports[query->port].number);
+	return true;
+}
+
+static void consider_tick(struct sweep *sweep, const struct query *query, const struct port *port)
+{
+	struct node_facts *node = &sweep->map->nodes[query->node];
+	const struct reading *wait;
+
+	if (!sweep->compared || node->tick_asked)
+		return;
+	wait = find_reading(sweep->snapshot, port, PMA_XMIT_WAIT);
+	if (!wait || !wait->raw)
+		return;
+	node->tick_asked = true;
+	pipeline_ask(&sweep->pipeline, query->node, query->port, PMA_PORT_SAMPLES_CONTROL,
+		     QUERY_OPTIONAL);
+}
+
+static void take_counters(struct sweep *sweep, const struct query *query, const uint8_t *data,
+			  uint32_t address)
+{
+	const struct transport *transport = sweep->pipeline.transport;
+	struct port *port = &sweep->snapshot->ports[sweep->rows[query->port]];
+
+	pma_decode(plan_for(sweep, address), query->attribute, data,
+		   port_readings(sweep->snapshot, port));
+	port->unreadable = false;
+	port->delay_us = (uint32_t)((transport->now_ns - transport->start_ns) / NS_PER_US);
+	/* A topology file has no states, but only an active port answers to its own LID. */
+	if (port->state == PORT_STATE_UNKNOWN && address == query->port)
+		port->state = PORT_ACTIVE;
+	consider_tick(sweep, query, port);
+}
+
+static bool answer(void *context, const struct query *query, const uint8_t *mad, size_t length)
+{
+	const uint8_t *data = mad + PMA_DATA_OFFSET;
+	struct sweep *sweep = context;
+	struct map *map = sweep->map;
+	uint32_t address = map_address(map, query->port);
+
+	(void)length;
+	map->ports[address].answered = true;
+	if (query->attribute == PMA_CLASS_PORT_INFO) {
+		map->ports[address].pma_capabilities = pma_capabilities(data);
+		ask_for_counters(sweep, address);
+	} else if (query->attribute == PMA_PORT_SAMPLES_CONTROL) {
+		map->nodes[query->node].tick = pma_tick(data) + 1;
+	} else {
+		take_counters(sweep, query, data, address);
+	}
+	return true;
+}
+
+static void fail(void *context, const struct query *query, int error)
+{
+	struct sweep *sweep = context;
+
+	if (error == -EREMOTEIO)
+		sweep->map->ports[map_address(sweep->map, query->port)].answered = true;
+	if (query->attribute == PMA_CLASS_PORT_INFO)
+		give_up_on(sweep, query->port, error);
+	else if (query->attribute != PMA_PORT_SAMPLES_CONTROL)
+		sweep->map->ports[query->port].pma_error = (uint8_t)-error;
+}
+
+/* How many ports claim each LID, up to two. Subnets that were just joined have such twins. */
+static uint8_t *count_claims(const struct topology *topo)
+{
+	uint8_t *claims = xcalloc(TOPO_LID_MAX + 1, 1);
+
+	for (uint32_t port = 0; port < topo->port_count; port++)
+		if (topo->ports[port].lid && claims[topo->ports[port].lid] < 2)
+			claims[topo->ports[port].lid]++;
+	return claims;
+}
+
+static int address_fault(const struct map *map, uint32_t address, const uint8_t *claims)
+{
+	const struct topo_port *own = &map->topo.ports[address];
+	const struct port_facts *facts = &map->ports[address];
+
+	if (facts->fault == FAULT_PORT_INFO)
+		return -facts->fault_error;
+	if (!own->lid || (own->number && facts->state && facts->state < PORT_ACTIVE))
+		return -ENETUNREACH;
+	return claims[own->lid] > 1 ? -EADDRINUSE : 0;
+}
+
+static void ask_every_lid(struct sweep *sweep)
+{
+	struct map *map = sweep->map;
+	uint8_t *claims = count_claims(&map->topo);
+	uint32_t previous = TOPO_NONE;
+
+	for (uint32_t port = 0; port < map->topo.port_count; port++) {
+		uint32_t address;
+		int fault;
+
+		if (!map->ports[port].wanted)
+			continue;
+		address = map_address(map, port);
+		if (address == previous)
+			continue;
+		previous = address;
+		fault = address_fault(map, address, claims);
+		if (fault)
+			give_up_on(sweep, address, fault);
+		else if (map->ports[address].pma_capabilities)
+			ask_for_counters(sweep, address);
+		else
+			pipeline_ask(&sweep->pipeline, map->topo.ports[address].node, address,
+				     PMA_CLASS_PORT_INFO, 0);
+	}
+	free(claims);
+}
+
+int sweep_counters(struct transport *transport, struct map *map, struct snapshot *snapshot,
+		   bool compared)
+{
+	static const struct pipeline_ops ops = { CHANNEL_PMA, "reading counters", build, answer,
+						 fail };
+	struct sweep sweep = {
+		.map = map,
+		.snapshot = snapshot,
+		.rows = xcalloc(map->topo.port_count, sizeof(*sweep.rows)),
+		.compared = compared,
+	};
+	size_t wanted = 0;
+	int ret;
+
+	for (unsigned int set = 0; set < PMA_CAPABILITY_SETS; set++)
+		sweep.plans[set] = pma_plan((uint16_t)set);
+	for (uint32_t port = 0; port < map->topo.port_count; port++) {
+		map->ports[port].pma_error = 0;
+		map->ports[port].answered = false;
+		wanted += map->ports[port].wanted;
+	}
+	snapshot_clear(snapshot);
+	snapshot_reserve(snapshot, wanted, wanted * PMA_COUNTERS);
+	pipeline_init(&sweep.pipeline, transport, &ops, &sweep);
+	ask_every_lid(&sweep);
+	ret = pipeline_run(&sweep.pipeline);
+	free(sweep.rows);
+	return ret;
+}

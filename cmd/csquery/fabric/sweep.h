@@ -1,0 +1,49 @@
+/* SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause */
+/* Reads the counters of a map's wanted ports, checks whose they are, and clears them. */
+#pragma once
+
+#include "../snapshot.h"
+#include "map.h"
+#include "pipeline.h"
+
+/*
+ * Adds each wanted port to @snapshot, and notes in @map which could not be read. If it will be
+ * @compared with another, nodes whose ports have had to wait are also asked for their tick.
+ */
+int sweep_counters(struct transport *transport, struct map *map, struct snapshot *snapshot,
+		   bool compared);
+
+/*
+ * Asks each LID that answered the sweep who it is. Sets @impostor to the index of a port whose LID
+ * is not shown to be its own, or to TOPO_NONE.
+ */
+int verify_owners(struct transport *transport, const struct map *map, uint32_t *impostor);
+
+/* Clears the counters that @snapshot has values for, and marks them. Says which it cannot clear. */
+int reset_counters(struct transport *transport, const struct map *map, struct snapshot *snapshot);
+
+/* The index in the map of a port that sweep_counters() added. */
+static inline uint32_t swept_port(const struct map *map, const struct port *port)
+{
+	return (uint32_t)((const struct topo_port *)port->detail - map->topo.ports);
+}
+
+/* Where the PMA of @port is. */
+static inline struct mad_address pma_address(const struct map *map, uint32_t port)
+{
+	uint32_t address = map_address(map, port);
+
+	return (struct mad_address){ map->topo.ports[address].lid, map->ports[address].sl };
+}
+
+/* NULL if @port has no such counter. */
+static inline const struct reading *find_reading(const struct snapshot *snapshot,
+						 const struct port *port, enum pma_counter counter)
+{
+	const struct reading *readings = port_readings(snapshot, port);
+
+	for (uint16_t i = 0; i < port->count; i++)
+		if (readings[i].counter == counter)
+			return &readings[i];
+	return NULL;
+}

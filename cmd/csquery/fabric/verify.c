@@ -1,0 +1,58 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+// A PMA's answer does not say whose it is, so a LID that is not fresh from discovery is checked.
+#include <infiniband/umad_sm.h>
+
+#include "smp.h"
+#include "sweep.h"
+
+struct verification {
+	struct pipeline pipeline;
+	const struct map *map;
+	uint32_t impostor;
+};
+
+static bool build(void *context, const struct query *query, uint8_t *mad, struct mad_address *to)
+{
+	const struct verification *verification = context;
+
+	to->lid = verification->map->topo.ports[query->port].lid;
+	((struct umad_smp *)mad)->mkey = htobe64(verification->pipeline.transport->m_key);
+	return verification->impostor == TOPO_NONE;
+}
+
+static bool answer(void *context, const struct query *query, const uint8_t *mad, size_t length)
+{
+	const struct topology *topo = &((struct verification *)context)->map->topo;
+	struct node_info info;
+
+	(void)length;
+	return smp_node_info(((const struct umad_smp *)mad)->data, &info) &&
+	       info.guid == topo->nodes[query->node].guid &&
+	       (info.type == TOPO_SWITCH || info.local_port == topo->ports[query->port].number);
+}
+
+static void fail(void *context, const struct query *query, int error)
+{
+	struct verification *verification = context;
+
+	(void)error;
+	if (verification->impostor == TOPO_NONE)
+		verification->impostor = query->port;
+}
+
+int verify_owners(struct transport *transport, const struct map *map, uint32_t *impostor)
+{
+	static const struct pipeline_ops ops = { CHANNEL_SMP, "checking LIDs", build, answer,
+						 fail };
+	struct verification verification = { .map = map, .impostor = TOPO_NONE };
+	int ret;
+
+	pipeline_init(&verification.pipeline, transport, &ops, &verification);
+	for (uint32_t port = 0; port < map->topo.port_count; port++)
+		if (map->ports[port].answered)
+			pipeline_ask(&verification.pipeline, map->topo.ports[port].node, port,
+				     UMAD_SM_ATTR_NODE_INFO, 0);
+	ret = pipeline_run(&verification.pipeline);
+	*impostor = verification.impostor;
+	return ret;
+}
