@@ -1,0 +1,138 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+// One end of a TCP connection, and the patterns that users pick ends by.
+#include "endpoint.h"
+
+#include <arpa/inet.h>
+#include <ctype.h>
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define MAPPED_PREFIX_LEN 12
+
+static const uint8_t mapped_prefix[MAPPED_PREFIX_LEN] = { [10] = 0xff, [11] = 0xff };
+
+void endpoint_set(struct endpoint *end, sa_family_t family, const void *address, uint16_t port)
+{
+	if (family == AF_INET) {
+		memcpy(end->address, mapped_prefix, MAPPED_PREFIX_LEN);
+		memcpy(end->address + MAPPED_PREFIX_LEN, address, sizeof(struct in_addr));
+	} else {
+		memcpy(end->address, address, sizeof(end->address));
+	}
+	end->port = port;
+}
+
+bool endpoint_is_ipv4(const struct endpoint *end)
+{
+	return memcmp(end->address, mapped_prefix, MAPPED_PREFIX_LEN) == 0;
+}
+
+bool endpoint_is_wildcard(const struct endpoint *end)
+{
+	size_t skip = endpoint_is_ipv4(end) ? MAPPED_PREFIX_LEN : 0;
+
+	return memcmp(end->address + skip, &in6addr_any, sizeof(end->address) - skip) == 0;
+}
+
+static char *put_decimal(char *at, uint16_t value)
+{
+	char *end = at + 1 + (value > 9) + (value > 99) + (value > 999) + (value > 9999);
+
+	for (char *digit = end; digit > at; value /= 10)
+		*--digit = (char)('0' + value % 10);
+	return end;
+}
+
+size_t endpoint_format(const struct endpoint *end, char text[ENDPOINT_TEXT_SIZE])
+{
+	char *at = text;
+
+	if (endpoint_is_ipv4(end)) {
+		/* inet_ntop() goes through sprintf(), which would be most of a listing's time. */
+		for (size_t i = MAPPED_PREFIX_LEN; i < sizeof(end->address); i++) {
+			at = put_decimal(at, end->address[i]);
+			*at++ = '.';
+		}
+		at--;
+	} else {
+		*at++ = '[';
+		at += strlen(inet_ntop(AF_INET6, end->address, at, INET6_ADDRSTRLEN));
+		*at++ = ']';
+	}
+	*at++ = ':';
+	at = put_decimal(at, end->port);
+	*at = '\0';
+	return (size_t)(at - text);
+}
+
+uint64_t endpoint_hash(const struct endpoint *end)
+{
+	const uint64_t golden = 0x9e3779b97f4a7c15;
+	uint64_t half[2], hash;
+
+	memcpy(half, end->address, sizeof(half));
+	hash = (half[0] * golden ^ half[1] ^ end->port) * golden;
+	hash = (hash ^ hash >> 32) * golden;
+	return hash ^ hash >> 29;
+}
+
+/* Cuts the string at @separator and returns the number after it, or -1. */
+static long cut_number(char *separator, long max)
+{
+	char *end;
+	long value = strtol(separator + 1, &end, 10);
+
+	*separator = '\0';
+	return isdigit((unsigned char)separator[1]) && !*end && value <= max ? value : -1;
+}
+
+int endpoint_pattern_parse(struct endpoint_pattern *pattern, const char *text)
+{
+	char copy[ENDPOINT_TEXT_SIZE + sizeof("/128")], *host = copy, *colon, *slash;
+	size_t len = strlen(text);
+	struct in6_addr address;
+	sa_family_t family;
+	long port = 0, max_bits, bits;
+
+	*pattern = (struct endpoint_pattern){ 0 };
+	if (!len || len >= sizeof(copy))
+		return -EINVAL;
+	memcpy(copy, text, len + 1);
+
+	colon = strrchr(copy, ':');
+	if (colon && (colon == strchr(copy, ':') || colon[-1] == ']')) {
+		port = cut_number(colon, UINT16_MAX);
+		if (port <= 0)
+			return -EINVAL;
+		len = (size_t)(colon - copy);
+	}
+	pattern->end.port = (uint16_t)port;
+	if (!len)
+		return 0;
+	if (copy[0] == '[' && copy[len - 1] == ']') {
+		copy[len - 1] = '\0';
+		host++;
+	}
+
+	family = strchr(host, ':') ? AF_INET6 : AF_INET;
+	max_bits = family == AF_INET6 ? 128 : 32;
+	slash = strchr(host, '/');
+	bits = slash ? cut_number(slash, max_bits) : max_bits;
+	if (bits < 0 || inet_pton(family, host, &address) != 1)
+		return -EINVAL;
+	endpoint_set(&pattern->end, family, &address, (uint16_t)port);
+	pattern->prefix = (uint8_t)(128 - max_bits + bits);
+	return 0;
+}
+
+bool endpoint_matches(const struct endpoint *end, const struct endpoint_pattern *pattern)
+{
+	size_t bytes = pattern->prefix / 8, bits = pattern->prefix % 8;
+
+	if (pattern->end.port && pattern->end.port != end->port)
+		return false;
+	if (memcmp(end->address, pattern->end.address, bytes) != 0)
+		return false;
+	return !bits || !((end->address[bytes] ^ pattern->end.address[bytes]) >> (8 - bits));
+}

@@ -1,0 +1,214 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+// What the commands that list objects share: options, columns, sorting and --watch.
+#include "listing.h"
+
+#include <stdlib.h>
+
+#include "cmd/siwstat/state/join.h"
+#include "libcommon/cli.h"
+#include "libcommon/watch.h"
+#include "order.h"
+
+struct options {
+	struct output_options output;
+	struct filter filter;
+	char *state;
+	char *sort;
+	char *watch;
+	int wide;
+};
+
+struct run {
+	const struct listing *listing;
+	struct options options;
+	uint32_t states;
+	struct order order;
+	struct output *output;
+};
+
+static void parse_options(const struct listing *listing, struct options *options, int argc,
+			  const char **argv)
+{
+	struct filter *filter = &options->filter;
+	struct poptOption none[] = { POPT_TABLEEND };
+	struct poptOption owner[] = { OWNER_OPTIONS(filter), POPT_TABLEEND };
+	struct poptOption connection[] = {
+		{ "state", 's', POPT_ARG_STRING, &options->state, 0, "only in these states",
+		  "STATE,..." },
+		QPN_OPTION(filter),
+		EITHER_END_OPTIONS(filter),
+		END_OPTION("local", &filter->source, "only with this local end"),
+		END_OPTION("peer", &filter->destination, "only with this remote end"),
+		POPT_TABLEEND,
+	};
+	const struct poptOption table[] = {
+		DEVICE_OPTION(filter),
+		{ "wide", 'w', POPT_ARG_NONE, &options->wide, 0,
+		  "add the driver's own state (needs root)", NULL },
+		{ "sort", 0, POPT_ARG_STRING, &options->sort, 0,
+		  "sort by these columns; -COL descends", "COL,..." },
+		WATCH_OPTION(&options->watch),
+		OUTPUT_OPTIONS(&options->output),
+		{ .argInfo = POPT_ARG_INCLUDE_TABLE, .arg = listing->identify ? owner : none },
+		{ .argInfo = POPT_ARG_INCLUDE_TABLE,
+		  .arg = listing->state_name ? connection : none },
+		POPT_TABLEEND,
+	};
+
+	cli_parse(&(struct cli){ .about = listing->about,
+				 .options = table,
+				 .columns = &listing->type,
+				 .examples = listing->examples },
+		  argc, argv);
+	filter_compile(filter);
+}
+
+/* Unlike other records, JSON and CSV leave out the costly columns unless they are asked for. */
+static struct output *open_output(const struct listing *listing, const struct options *options)
+{
+	const struct record_type *type = &listing->type;
+	struct output_options chosen = options->output;
+	const char *asked = chosen.columns;
+	struct text names = { 0 };
+	struct output *output;
+
+	if (asked && *asked != '+')
+		return output_open(&chosen, type);
+	if (output_is_table(&chosen)) {
+		text_add(&names, type->brief);
+		if (options->watch && listing->watch_columns)
+			text_printf(&names, ",%s", listing->watch_columns);
+		if (options->wide)
+			text_printf(&names, ",%s", listing->wide_columns);
+	} else {
+		for (size_t i = 0; i < type->count; i++)
+			if (options->wide || !(type->columns[i].flags & COLUMN_DRIVER))
+				text_printf(&names, "%s,", type->columns[i].name);
+	}
+	text_printf(&names, ",%s", asked ? asked + 1 : "");
+	chosen.columns = names.data;
+	text_string(&names);
+	output = output_open(&chosen, type);
+	text_free(&names);
+	return output;
+}
+
+static bool uses_column(const struct run *run, size_t column)
+{
+	return output_shows(run->output, column) || order_uses(&run->order, column);
+}
+
+static struct survey plan_survey(const struct run *run)
+{
+	const struct record_type *type = &run->listing->type;
+	struct survey survey = {
+		.subject = run->listing->subject,
+		.device = run->options.filter.device,
+		.wants_driver = run->options.wide,
+	};
+
+	for (size_t i = 0; i < type->count; i++)
+		survey.wants_driver |=
+			type->columns[i].flags & COLUMN_DRIVER && uses_column(run, i);
+	if (survey.subject == SURVEY_QPS)
+		survey.wants_qp_state =
+			run->options.state || uses_column(run, record_column(type, "state"));
+	return survey;
+}
+
+static bool passes(const struct run *run, const struct snapshot *snapshot, size_t index)
+{
+	const struct filter *filter = &run->options.filter;
+	const struct tuple no_ends = { 0 }, *ends;
+	struct identity identity;
+
+	if (!run->listing->identify)
+		return true;
+	identity = run->listing->identify(snapshot, index);
+	ends = identity.cep ? &identity.cep->ends : &no_ends;
+	return filter_passes_owner(filter, identity.owner) &&
+	       filter_passes_ends(filter, &ends->local, &ends->peer) &&
+	       (!filter->qpn || identity.qpn == filter->qp_number) &&
+	       (!run->options.state ||
+		(identity.state < run->listing->state_count && run->states & 1U << identity.state));
+}
+
+static void print(const struct run *run, const struct snapshot *snapshot)
+{
+	const struct listing *listing = run->listing;
+	size_t total = listing->count(snapshot), count = 0;
+	size_t *indices = xcalloc(total + 1, sizeof(*indices));
+	struct row row = {
+		.cells = xcalloc(listing->type.count, sizeof(struct value)),
+		.is_for_people = output_is_table(&run->options.output),
+	};
+
+	for (size_t i = 0; i < total; i++)
+		if (passes(run, snapshot, i))
+			indices[count++] = i;
+	if (run->order.count)
+		order_sort(&run->order, listing, snapshot, indices, count);
+	for (size_t i = 0; i < count; i++) {
+		memset(row.cells, 0, listing->type.count * sizeof(struct value));
+		listing->fill(snapshot, indices[i], &row);
+		output_row(run->output, row.cells);
+	}
+	output_flush(run->output);
+	free(row.cells);
+	free(indices);
+}
+
+static void explain_absence(const char *device)
+{
+	if (device)
+		complain("%s is not a siw device; plain \"siwstat\" lists them", device);
+	else
+		complain("no siw devices; to make one, run modprobe siw and "
+			 "rdma link add siw0 type siw netdev INTERFACE");
+}
+
+static bool run_rounds(const struct run *run, struct survey *survey, struct watch *watch)
+{
+	struct snapshot before = { 0 };
+	bool found;
+
+	do {
+		struct snapshot now = { 0 };
+
+		survey_take(survey, &now);
+		found = now.device_count;
+		join_rates(&now, &before);
+		if (found && output_is_table(&run->options.output))
+			watch_clear_screen(watch);
+		if (found)
+			print(run, &now);
+		else if (!survey->is_partial)
+			explain_absence(survey->device);
+		snapshot_free(&before);
+		before = now;
+	} while (found && watch_next(watch));
+	snapshot_free(&before);
+	return found;
+}
+
+int listing_run(const struct listing *listing, int argc, const char **argv)
+{
+	struct run run = { .listing = listing };
+	struct survey survey;
+	struct watch watch;
+	bool found;
+
+	parse_options(listing, &run.options, argc, argv);
+	run.states =
+		filter_names("state", run.options.state, listing->state_name, listing->state_count);
+	if (run.options.sort)
+		order_parse(&run.order, &listing->type, run.options.sort);
+	watch = watch_start(run.options.watch);
+	run.output = open_output(listing, &run.options);
+	survey = plan_survey(&run);
+
+	found = run_rounds(&run, &survey, &watch);
+	survey_end(&survey);
+	output_close(run.output);
+	return found && !survey.is_partial ? EXIT_SUCCESS : EXIT_FAILURE;
+}

@@ -1,0 +1,98 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+// Lists one kind of RDMA object of a device, each once, while others come and go.
+#include "restrack.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <sys/param.h>
+
+#include "libcommon/util.h"
+
+/*
+ * nldev resumes a dump by counting entries. If an earlier object is made between two pages, one
+ * repeats; if one is destroyed, the next is passed over. So we drop IDs that do not ascend, and
+ * ask for up to this many of the IDs between two pages one by one.
+ */
+#define PROBES_PER_SEAM 32
+
+const struct restrack_kind restrack_qps = { RDMA_NLDEV_CMD_RES_QP_GET, RDMA_NLDEV_ATTR_RES_QP,
+					    RDMA_NLDEV_ATTR_RES_LQPN, 1 };
+const struct restrack_kind restrack_cm_ids = { RDMA_NLDEV_CMD_RES_CM_ID_GET,
+					       RDMA_NLDEV_ATTR_RES_CM_ID,
+					       RDMA_NLDEV_ATTR_RES_CM_IDN, 1 };
+const struct restrack_kind restrack_mrs = { RDMA_NLDEV_CMD_RES_MR_GET, RDMA_NLDEV_ATTR_RES_MR,
+					    RDMA_NLDEV_ATTR_RES_MRN, 0 };
+
+struct seam {
+	uint64_t first;
+	uint64_t end;
+};
+
+struct walk {
+	const struct restrack_kind *kind;
+	rdmanl_fn *fn;
+	void *ctx;
+	uint64_t next_id;
+	bool at_seam;
+	struct seam *seams;
+	size_t seam_count, seam_room;
+};
+
+static void add_seam(struct walk *walk, uint64_t end)
+{
+	walk->seams =
+		grow_array(walk->seams, walk->seam_count, &walk->seam_room, sizeof(struct seam));
+	walk->seams[walk->seam_count++] =
+		(struct seam){ walk->next_id, MIN(end, walk->next_id + PROBES_PER_SEAM) };
+}
+
+static int take_entry(const struct rdmanl_attrs *attrs, void *ctx)
+{
+	struct walk *walk = ctx;
+	uint64_t id = rdmanl_uint(attrs, walk->kind->id, UINT64_MAX);
+
+	if (id > UINT32_MAX)
+		return -EBADMSG;
+	if (id < walk->next_id)
+		return 0;
+	if (walk->at_seam && id > walk->next_id)
+		add_seam(walk, id);
+	walk->at_seam = false;
+	walk->next_id = id + 1;
+	return walk->fn(attrs, walk->ctx);
+}
+
+static int take_page(const struct rdmanl_attrs *attrs, void *ctx)
+{
+	struct walk *walk = ctx;
+	int err = rdmanl_each(attrs, walk->kind->list, take_entry, walk);
+
+	walk->at_seam = true;
+	return err;
+}
+
+static int probe(struct netlink *nl, const struct walk *walk, uint32_t device, uint32_t id)
+{
+	const struct restrack_kind *kind = walk->kind;
+	int err;
+
+	mnl_attr_put_u32(rdmanl_request(nl, kind->command, device, kind->port), kind->id, id);
+	err = rdmanl_do(nl, walk->fn, walk->ctx);
+	/* -EAGAIN: it has no port yet. */
+	return err == -ENOENT || err == -EAGAIN ? 0 : err;
+}
+
+int restrack_list(struct netlink *nl, const struct restrack_kind *kind, uint32_t device,
+		  rdmanl_fn *fn, void *ctx)
+{
+	struct walk walk = { .kind = kind, .fn = fn, .ctx = ctx };
+	int err;
+
+	rdmanl_request(nl, kind->command, device, 0);
+	err = rdmanl_dump(nl, take_page, &walk);
+	for (size_t i = 0; i < walk.seam_count; i++)
+		for (uint64_t id = walk.seams[i].first; !err && id < walk.seams[i].end; id++)
+			err = probe(nl, &walk, device, (uint32_t)id);
+	free(walk.seams);
+	return err;
+}

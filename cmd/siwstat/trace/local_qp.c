@@ -1,0 +1,57 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+// Finds the QPs of this machine that a live connection belongs to.
+#include "local_qp.h"
+
+#include "cmd/siwstat/state/index.h"
+#include "libcommon/watch.h"
+
+static void refresh(struct qp_finder *finder)
+{
+	const struct snapshot *snapshot = &finder->snapshot;
+
+	snapshot_free(&finder->snapshot);
+	guid_map_free(&finder->by_ends);
+	finder->taken_ns = clock_ns(CLOCK_REALTIME);
+	finder->survey.subject = SURVEY_CM_IDS;
+	survey_take(&finder->survey, &finder->snapshot);
+	/* Of two cm_ids with the same ends, only the newer can be alive. */
+	for (size_t i = snapshot->cep_count; i--;)
+		index_add(&finder->by_ends, tuple_hash(&snapshot->ceps[i].ends), i);
+}
+
+static void look_up(const struct qp_finder *finder, const struct tuple *ends, struct local_qp *qp)
+{
+	uint32_t position = guid_map_find(&finder->by_ends, tuple_hash(ends));
+	const struct cep *cep;
+
+	if (position == GUID_MAP_NONE)
+		return;
+	cep = &finder->snapshot.ceps[position];
+	if (cep->qpn && tuple_equal(&cep->ends, ends)) {
+		qp->qpn = cep->qpn;
+		copy_string(qp->device, sizeof(qp->device), cep->device->name);
+	}
+}
+
+void qp_finder_update(struct qp_finder *finder, const struct sighting *sighting,
+		      struct conversation *conversation)
+{
+	const struct endpoint *ends = sighting->connection->ends;
+
+	if (conversation->sent_fpdu[sighting->direction] ||
+	    (conversation->qps[0].qpn && conversation->qps[1].qpn))
+		return;
+	conversation->sent_fpdu[sighting->direction] = !pdu_is_startup(sighting->pdu);
+	/* One snapshot serves every packet before it, so a flood of connections costs few. */
+	if (finder->taken_ns <= sighting->stamp.time_ns)
+		refresh(finder);
+	for (int end = 0; end < 2; end++)
+		look_up(finder, &(struct tuple){ ends[end], ends[!end] }, &conversation->qps[end]);
+}
+
+void qp_finder_free(struct qp_finder *finder)
+{
+	survey_end(&finder->survey);
+	snapshot_free(&finder->snapshot);
+	guid_map_free(&finder->by_ends);
+}

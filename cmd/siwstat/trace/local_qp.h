@@ -1,0 +1,20 @@
+/* SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause */
+/* Finds the QPs of this machine that a live connection belongs to. */
+#pragma once
+
+#include "cmd/siwstat/state/survey.h"
+#include "conversation.h"
+#include "libcommon/guid_map.h"
+
+/* All zeros is ready for use. */
+struct qp_finder {
+	struct survey survey;
+	struct snapshot snapshot;
+	struct guid_map by_ends;
+	int64_t taken_ns; /* on the packets' clock */
+};
+
+/* Looks again, if this frame is one after which an end may have gained its QP. */
+void qp_finder_update(struct qp_finder *finder, const struct sighting *sighting,
+		      struct conversation *conversation);
+void qp_finder_free(struct qp_finder *finder);

@@ -1,0 +1,252 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+// siwstat trace: MPA, DDP and RDMAP headers, live or from a capture.
+#include <errno.h>
+#include <inttypes.h>
+#include <stdlib.h>
+
+#include "cmd/siwstat/commands.h"
+#include "cmd/siwstat/filter.h"
+#include "libcommon/cli.h"
+#include "libcommon/watch.h"
+#include "local_qp.h"
+#include "printer.h"
+#include "source.h"
+#include "stats.h"
+
+struct options {
+	char *interface;
+	char *file;
+	char *count;
+	char *ops;
+	int errors;
+	int stats;
+	int verbose;
+	struct filter filter;
+	struct output_options output;
+};
+
+struct trace {
+	struct options options;
+	uint32_t ops;
+	uint64_t limit;
+	uint64_t shown;
+	struct source source;
+	struct qp_finder finder;
+	/* One of these two. */
+	struct printer *printer;
+	struct output *stats;
+};
+
+static void parse_options(struct trace *trace, int argc, const char **argv)
+{
+	struct options *options = &trace->options;
+	struct filter *filter = &options->filter;
+	const struct poptOption table[] = {
+		{ "interface", 'i', POPT_ARG_STRING, &options->interface, 0,
+		  "capture on this interface, or on any", "NAME" },
+		{ "read", 'r', POPT_ARG_STRING, &options->file, 0,
+		  "read a pcap or pcapng file; - is stdin", "FILE" },
+		{ "count", 'c', POPT_ARG_STRING, &options->count, 0, "stop after this many frames",
+		  "N" },
+		{ "op", 0, POPT_ARG_STRING, &options->ops, 0, "only these kinds of frame",
+		  "OP,..." },
+		{ "errors", 'e', POPT_ARG_NONE, &options->errors, 0, "only frames with an error",
+		  NULL },
+		EITHER_END_OPTIONS(filter),
+		END_OPTION("src", &filter->source, "only from this end"),
+		END_OPTION("dst", &filter->destination, "only to this end"),
+		DEVICE_OPTION(filter),
+		QPN_OPTION(filter),
+		{ "stats", 0, POPT_ARG_NONE, &options->stats, 0,
+		  "one record for each connection, at the end", NULL },
+		{ "verbose", 'v', POPT_ARG_NONE, &options->verbose, 0, "every field in a line",
+		  NULL },
+		OUTPUT_OPTIONS(&options->output),
+		POPT_TABLEEND,
+	};
+
+	cli_parse(
+		&(struct cli){
+			.usage = "{-i INTERFACE | -r FILE} [OPTION...]",
+			.about = "Print each MPA handshake frame and each FPDU.",
+			.options = table,
+			.columns = &field_type,
+			.examples =
+				"  siwstat trace -i eth0 --errors\n"
+				"  siwstat trace -i lo --op mpa_request,mpa_reply\n"
+				"  siwstat trace -r nvme.pcap --port 4420 --stats\n"
+				"  ssh host tcpdump -Uw - port 4420 | siwstat trace -r - --json\n",
+		},
+		argc, argv);
+	if (!options->interface == !options->file)
+		usage_error("give one of -i INTERFACE and -r FILE");
+	if (options->file && (filter->device || filter->qpn))
+		usage_error("--device and --qpn need -i, as a capture file does not name QPs");
+	filter_compile(filter);
+	trace->ops = filter_names("op", options->ops, op_name, OP_COUNT);
+	trace->limit =
+		options->count ? option_uint("--count", options->count, 1, UINT64_MAX) : UINT64_MAX;
+}
+
+static bool wants_connection(const struct endpoint *a, const struct endpoint *b, void *ctx)
+{
+	const struct filter *filter = &((const struct trace *)ctx)->options.filter;
+
+	return filter_passes_ends(filter, a, b) || filter_passes_ends(filter, b, a);
+}
+
+static bool passes_qp(const struct filter *filter, const struct local_qp *qp)
+{
+	return (!filter->qpn || qp->qpn == filter->qp_number) &&
+	       (!filter->device || strcmp(qp->device, filter->device) == 0);
+}
+
+static bool passes(const struct trace *trace, const struct sighting *sighting)
+{
+	const struct conversation *conversation = sighting->connection->user;
+	const struct endpoint *ends = sighting->connection->ends;
+	const struct filter *filter = &trace->options.filter;
+
+	return trace->ops & 1U << sighting->pdu->op &&
+	       (!trace->options.errors || sighting->pdu->faults) &&
+	       filter_passes_ends(filter, &ends[sighting->direction],
+				  &ends[!sighting->direction]) &&
+	       (passes_qp(filter, &conversation->qps[0]) ||
+		passes_qp(filter, &conversation->qps[1]));
+}
+
+static void on_frame(const struct sighting *sighting, void *ctx)
+{
+	struct connection *connection = sighting->connection;
+	struct conversation *conversation = connection->user;
+	struct trace *trace = ctx;
+
+	if (trace->shown == trace->limit)
+		return;
+	if (!conversation) {
+		connection->user = conversation = xcalloc(1, sizeof(*conversation));
+		endpoint_format(&connection->ends[0], conversation->ends[0]);
+		endpoint_format(&connection->ends[1], conversation->ends[1]);
+	}
+	if (trace->source.live)
+		qp_finder_update(&trace->finder, sighting, conversation);
+	stats_observe(conversation, sighting->pdu);
+	if (!passes(trace, sighting))
+		return;
+	trace->shown++;
+	if (trace->stats)
+		stats_count(conversation, sighting);
+	else
+		printer_print(trace->printer, sighting);
+}
+
+static void on_retire(struct connection *connection, void *ctx)
+{
+	const struct trace *trace = ctx;
+
+	if (trace->stats && connection->user)
+		stats_print(trace->stats, connection);
+	free(connection->user);
+}
+
+static int read_packets(struct trace *trace, struct tracker *tracker)
+{
+	while (trace->shown < trace->limit && !stop_requested() && !ferror_unlocked(stdout)) {
+		struct packet packet;
+		int status = source_next(&trace->source, &packet);
+
+		if (status == -EAGAIN) {
+			if (trace->printer)
+				printer_flush(trace->printer);
+			if (flush_stream(stdout))
+				source_wait(&trace->source);
+		} else if (status <= 0) {
+			return status;
+		} else if (tracker_add_packet(tracker, &packet)) {
+			return complain_errno(-ENOMEM, "cannot follow the connections");
+		}
+	}
+	return 0;
+}
+
+/* Says what the trace lacks. Returns whether any of that is of our making. */
+static bool report(const struct trace *trace, const struct tracker_totals *totals)
+{
+	uint64_t dropped = source_dropped(&trace->source);
+
+	if (trace->source.live || stop_requested())
+		complain("%" PRIu64 " frames shown from %" PRIu64 " connections; %" PRIu64
+			 " packets read, %" PRIu64 " dropped",
+			 trace->shown, totals->connections, totals->packets, dropped);
+	else if (!totals->connections)
+		complain("no iWARP traffic%s in %" PRIu64 " packets",
+			 filter_limits_ends(&trace->options.filter) ? " between such ends" : "",
+			 totals->packets);
+	if (totals->lost_bytes)
+		complain("the capture lacks %" PRIu64
+			 " bytes of TCP segments; --errors shows where",
+			 totals->lost_bytes);
+	if (totals->unreadable)
+		complain("%" PRIu64
+			 " packets have an unknown link type, or end within their headers",
+			 totals->unreadable);
+	if (totals->evicted)
+		complain("more than %d connections at once: forgot an idle one %" PRIu64
+			 " times; narrow the trace with --port or --address",
+			 TRACKER_CONNECTIONS_MAX, totals->evicted);
+	if (totals->squeezed)
+		complain("over %u MiB of segments out of order: stopped waiting %" PRIu64 " times",
+			 TRACKER_BUFFERED_MAX >> 20, totals->squeezed);
+	return totals->unreadable || totals->evicted || totals->squeezed ||
+	       (trace->source.live && dropped);
+}
+
+static int open_source(struct trace *trace)
+{
+	const struct options *options = &trace->options;
+
+	if (options->file)
+		return source_open_file(&trace->source, options->file);
+	return source_open_live(&trace->source, options->interface,
+				options->filter.port_pattern.end.port);
+}
+
+static void close_output(struct trace *trace)
+{
+	if (trace->printer)
+		printer_close(trace->printer);
+	output_close(trace->stats);
+}
+
+int trace_command(int argc, const char **argv)
+{
+	struct trace trace = { 0 };
+	struct tracker_totals totals;
+	struct tracker *tracker;
+	bool failed;
+
+	parse_options(&trace, argc, argv);
+	if (trace.options.stats)
+		trace.stats = output_open(&trace.options.output, &stats_type);
+	else
+		trace.printer = printer_open(&trace.options.output, trace.options.verbose);
+	if (open_source(&trace)) {
+		close_output(&trace);
+		return EXIT_FAILURE;
+	}
+	stop_on_signals();
+	if (trace.source.live)
+		complain("listening on %s", trace.source.name);
+
+	tracker = tracker_new(
+		&(struct tracker_listener){ wants_connection, on_frame, on_retire, &trace });
+	failed = read_packets(&trace, tracker);
+	if (tracker_finish(tracker, &totals))
+		failed = complain_errno(-ENOMEM, "cannot follow the connections");
+	close_output(&trace);
+	flush_stream(stdout);
+	failed |= report(&trace, &totals);
+	source_close(&trace.source);
+	qp_finder_free(&trace.finder);
+	return failed ? EXIT_FAILURE : EXIT_SUCCESS;
+}
