@@ -4,6 +4,7 @@
 
 #include <ctype.h>
 #include <err.h>
+#include <langinfo.h>
 #include <libsmartcols.h>
 #include <locale.h>
 #include <stdlib.h>
@@ -102,14 +103,17 @@ static void add_heading(struct output *output, size_t position)
 
 static void open_table(struct output *output, bool headings)
 {
-	// Cell widths are those of the user's character set.
-	setlocale(LC_CTYPE, "");
+	// Cells are UTF-8 in any locale, and libsmartcols loops for ever on one it cannot decode.
+	const bool native = setlocale(LC_CTYPE, "") && !strcmp(nl_langinfo(CODESET), "UTF-8");
+	const bool decodes = native || setlocale(LC_CTYPE, "C.UTF-8");
+
 	output->table = scols_new_table();
 	if (!output->table)
 		errx(EXIT_FAILURE, "out of memory");
 	scols_table_set_stream(output->table, output->stream);
 	scols_table_enable_noheadings(output->table, !headings);
-	scols_table_enable_noencoding(output->table, true);
+	scols_table_enable_noencoding(output->table, decodes);
+	scols_table_enable_ascii(output->table, !native);
 	scols_table_enable_colors(output->table, wants_colour(output->stream));
 	scols_table_set_column_separator(output->table, "  ");
 	for (size_t i = 0; i < output->shown_count; i++) {
