@@ -7,6 +7,8 @@
 #include "commands.h"
 #include "report.h"
 
+#define LABEL_SIZE (NAME_MAX + sizeof(" (client)"))
+
 enum {
 	COL_RATES = PATH_COL_COUNT, // in the order of enum counter
 	COL_TIME = COL_RATES + TRAFFIC_COUNT,
@@ -89,10 +91,23 @@ static void fill_traffic(const struct listing *listing, const struct traffic *tr
 	row[COL_TIME] = value_time(listing->now.wall_ns);
 }
 
+// A table with no room for a side column names the side beside the session.
+static struct value top_name(const struct listing *listing, const char *name, enum side side,
+			     char label[LABEL_SIZE])
+{
+	if (!listing->type.tree || output_shows(listing->output, 1 + PATH_COL_SIDE))
+		return value_text(name);
+	snprintf(label, LABEL_SIZE, "%s (%s)", name, side_name(side));
+	return value_text(label);
+}
+
 static void print_row(const struct listing *listing, const struct session *session,
 		      const struct path *path, const struct traffic *traffic)
 {
-	struct value tree_row[1 + COL_COUNT] = { value_text(path ? path->name : session->name) };
+	char label[LABEL_SIZE];
+	struct value tree_row[1 + COL_COUNT] = { path ? value_text(path->name) :
+							top_name(listing, session->name,
+								 session->layout->side, label) };
 	struct path_strings strings;
 
 	fill_path(&listing->report, session, path, &strings, tree_row + 1);
@@ -107,7 +122,8 @@ static void print_row(const struct listing *listing, const struct session *sessi
 
 static void print_total(const struct listing *listing, enum side side, const struct traffic *total)
 {
-	struct value tree_row[1 + COL_COUNT] = { value_text("(total)") };
+	char label[LABEL_SIZE];
+	struct value tree_row[1 + COL_COUNT] = { top_name(listing, "TOTAL", side, label) };
 
 	tree_row[1 + PATH_COL_SIDE] = value_text(side_name(side));
 	fill_traffic(listing, total, tree_row + 1);
@@ -220,7 +236,8 @@ int cmd_list(int argc, const char **argv)
 		.columns = &(struct record_type){ tree_columns + 1, PATH_COL_COUNT },
 		.examples = "  ibtrsctl list --hca mlx5_0:1\n"
 			    "  ibtrsctl list --client -o session,path,state,failovers\n",
-		.max_args = ANY_ARGS,
+		// Without the word "list", an argument is more likely a misspelt command.
+		.max_args = argv[0] ? ANY_ARGS : 0,
 	};
 	const struct args args = cli_parse(&cli, argc, argv);
 
@@ -252,10 +269,9 @@ int cmd_stats(int argc, const char **argv)
 
 	if (count && !interval)
 		usage_error("--count needs --watch");
-	listing.type =
-		choose_type(&listing.report.output, COL_COUNT,
-			    interval ? "name,side,read_iops,read_rate,write_iops,write_rate" :
-				       "name,side,read_count,read_bytes,write_count,write_bytes");
+	listing.type = choose_type(&listing.report.output, COL_COUNT,
+				   interval ? "name,read_iops,read_rate,write_iops,write_rate" :
+					      "name,read_count,read_bytes,write_count,write_bytes");
 	return run(&listing, args, interval,
 		   count ? option_uint("--count", count, 1, UINT32_MAX) : UINT64_MAX);
 }

@@ -38,6 +38,7 @@ static void recover_paths(struct recovery *recovery, const struct session *sessi
 
 static void recover_session(struct recovery *recovery, const struct session *session)
 {
+	const struct devices own = devices_of(&recovery->devices, session);
 	const struct target target = session_target(session);
 
 	if (!session->path_count) {
@@ -47,8 +48,8 @@ static void recover_session(struct recovery *recovery, const struct session *ses
 	recover_paths(recovery, session);
 	if (!session_connected_paths(session))
 		return;
-	for_each_device(device, &recovery->devices)
-		if (device_is_closed(device) && device_is_on(device, session))
+	for_each_device(device, &own)
+		if (device_is_closed(device))
 			note(recovery, device_reopen(recovery->control, device));
 }
 

@@ -163,23 +163,17 @@ static void print_block(const struct value *row, bool of_path)
 	text_free(&page);
 }
 
-static void name_devices(const struct devices *devices, const struct session *session,
-			 struct text *names)
-{
-	for_each_device(device, devices)
-		if (device_is_on(device, session))
-			text_printf(names, "%s%s", names->length ? " " : "", device->name);
-}
-
 // With no output, prints blocks for people.
 static void show_session(struct report *report, struct output *output,
 			 const struct devices *devices, const struct session *session)
 {
+	const struct devices own = devices_of(devices, session);
 	struct value shared[COL_COUNT] = { 0 };
 	struct text names = { 0 };
 	struct detail detail;
 
-	name_devices(devices, session, &names);
+	for_each_device(device, &own)
+		text_printf(&names, "%s%s", names.length ? " " : "", device->name);
 	shared[COL_DEVICES] = value_text(names.length ? text_string(&names) : NULL);
 	fill_tuning(report, session, &shared[COL_TUNING]);
 	fill_path(report, session, NULL, &detail.strings, shared);

@@ -1,10 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 // unmap, remap and close: the commands that let go of devices.
 #include <errno.h>
+#include <unistd.h>
 
 #include "change.h"
 #include "commands.h"
 #include "mapping.h"
+
+#define CLOSE_TRIES 20
+#define CLOSE_PAUSE_US 50000
 
 struct release {
 	struct control control;
@@ -163,7 +167,7 @@ int cmd_remap(int argc, const char **argv)
 static int force_close(struct release *release, const struct device *device)
 {
 	const struct target target = device_target(device);
-	int error;
+	int error = 0;
 
 	if (!release->control.force) {
 		target_complain(
@@ -171,7 +175,13 @@ static int force_close(struct release *release, const struct device *device)
 			"refused: the client has it mapped, and its I/O would fail; unmap it there, or use --force");
 		return -EBUSY;
 	}
-	error = control_write(&release->control, &target, "force_close", "1");
+	// The kernel takes the write and does nothing if the session is busy at that moment.
+	for (int tries = release->control.dry_run ? 1 : CLOSE_TRIES; tries && !error; tries--) {
+		error = control_write(&release->control, &target, "force_close", "1");
+		if (!machine_has(&release->control.machine, device->dir, "."))
+			break;
+		usleep(CLOSE_PAUSE_US);
+	}
 	return error ? error : control_confirm_gone(&release->control, &target, "closed");
 }
 

@@ -74,6 +74,21 @@ static void scan_server(struct machine *machine, const struct layout *layout, co
 	free(exports);
 }
 
+static int compare_to_session(const void *key, const void *item)
+{
+	const struct device *device = item;
+
+	return session_compare(key, &(struct session){ device->layout, .name = device->session });
+}
+
+static int compare_devices(const void *left, const void *right)
+{
+	const struct device *a = left, *b = right;
+	const int order = compare_to_session(&(struct session){ a->layout, .name = a->session }, b);
+
+	return order ? order : strverscmp(a->name, b->name);
+}
+
 void devices_scan(struct machine *machine, const char *session, struct devices *devices)
 {
 	*devices = (struct devices){ 0 };
@@ -85,6 +100,8 @@ void devices_scan(struct machine *machine, const char *session, struct devices *
 		else
 			scan_server(machine, &layouts[i], machine->class_dir[i], session, devices);
 	}
+	if (devices->count)
+		qsort(devices->items, devices->count, sizeof(*devices->items), compare_devices);
 }
 
 void devices_free(struct devices *devices)
@@ -134,9 +151,21 @@ int devices_select(struct machine *machine, const char *session, const char *nam
 	return -ENOTUNIQ;
 }
 
-bool device_is_on(const struct device *device, const struct session *session)
+struct devices devices_of(const struct devices *devices, const struct session *session)
 {
-	return device->layout == session->layout && !strcmp(device->session, session->name);
+	struct device *first = NULL, *end;
+
+	if (devices->count)
+		first = bsearch(session, devices->items, devices->count, sizeof(*first),
+				compare_to_session);
+	if (!first)
+		return (struct devices){ 0 };
+	for (end = first;
+	     end < devices->items + devices->count && !compare_to_session(session, end);)
+		end++;
+	while (first > devices->items && !compare_to_session(session, first - 1))
+		first--;
+	return (struct devices){ first, (size_t)(end - first) };
 }
 
 bool device_is_closed(const struct device *device)

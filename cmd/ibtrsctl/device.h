@@ -14,6 +14,7 @@ struct device {
 	char state[16]; /* client only */
 };
 
+/* Sorted by session, then by name. */
 struct devices {
 	struct device *items;
 	size_t count, capacity;
@@ -32,7 +33,9 @@ void devices_free(struct devices *devices);
 int devices_select(struct machine *machine, const char *session, const char *name, bool one,
 		   struct devices *devices);
 
-bool device_is_on(const struct device *device, const struct session *session);
+/* Those of one session: a view, not to be freed. */
+struct devices devices_of(const struct devices *devices, const struct session *session);
+
 /* Whether a client has lost the device and has yet to open it again. */
 bool device_is_closed(const struct device *device);
 /* Reads counts from a file of the block layer's, such as size or stat. */

@@ -4,10 +4,10 @@
 
 // Early IBTRS takes only a comma between two addresses; later versions take either.
 const struct layout layouts[LAYOUT_COUNT] = {
-	{ "rtrs", SIDE_CLIENT, "rtrs-client", "rnbd-client", "rnbd", '@' },
-	{ "ibtrs", SIDE_CLIENT, "ibtrs-client", "ibnbd-client", "ibnbd", ',' },
-	{ "rtrs", SIDE_SERVER, "rtrs-server", "rnbd-server", "rnbd", '@' },
-	{ "ibtrs", SIDE_SERVER, "ibtrs-server", "ibnbd-server", "ibnbd", ',' },
+	{ "rtrs", "rtrs-client", "rnbd-client", "rnbd", SIDE_CLIENT, '@' },
+	{ "ibtrs", "ibtrs-client", "ibnbd-client", "ibnbd", SIDE_CLIENT, ',' },
+	{ "rtrs", "rtrs-server", "rnbd-server", "rnbd", SIDE_SERVER, '@' },
+	{ "ibtrs", "ibtrs-server", "ibnbd-server", "ibnbd", SIDE_SERVER, ',' },
 };
 
 const char *side_name(enum side side)

@@ -12,10 +12,10 @@ enum side {
 
 struct layout {
 	const char *name;
-	enum side side;
 	const char *session_class; /* holds a directory for each session */
 	const char *block_class;   /* holds ctl/; also the module that brings in the rest */
-	const char *disk;	/* starts the name of a disk, and names its attribute directory */
+	const char *disk; /* starts the name of a disk, and names its attribute directory */
+	enum side side;
 	char address_separator; /* between source and destination in a command */
 };
 

@@ -43,10 +43,20 @@ static const char *look_up(const char *name, struct address_set *set)
 	return fault;
 }
 
+static bool has_port(const char *text)
+{
+	char bare[ADDRESS_TEXT_SIZE], *colon;
+	struct address address;
+
+	copy_string(bare, sizeof(bare), text);
+	colon = strrchr(bare, ':');
+	if (colon)
+		*colon = '\0';
+	return colon && !address_parse(bare, &address);
+}
+
 const char *address_set_resolve(const char *text, struct address_set *set)
 {
-	const char *dot = strchr(text, '.');
-
 	set->count = 0;
 	if (!address_parse(text, &set->items[0])) {
 		set->count = 1;
@@ -54,7 +64,7 @@ const char *address_set_resolve(const char *text, struct address_set *set)
 	}
 	if (is_host_name(text))
 		return look_up(text, set);
-	if (strstr(text, "]:") || (dot && strchr(dot, ':')))
+	if (has_port(text))
 		return "an address takes no port; a session gets one from map --port";
 	return "not an IP address, a GID or a host name";
 }

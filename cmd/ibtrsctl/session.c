@@ -121,7 +121,7 @@ void sessions_free(struct sessions *sessions)
 	*sessions = (struct sessions){ 0 };
 }
 
-static int compare_sessions(const void *left, const void *right)
+int session_compare(const void *left, const void *right)
 {
 	const struct session *a = left, *b = right;
 
@@ -141,7 +141,7 @@ const struct path *sessions_find_path(const struct sessions *sessions,
 	if (!sessions->count)
 		return NULL;
 	session = bsearch(session, sessions->items, sessions->count, sizeof(*session),
-			  compare_sessions);
+			  session_compare);
 	if (!session || !session->path_count)
 		return NULL;
 	return bsearch(path, session->paths, session->path_count, sizeof(*path), compare_paths);

@@ -66,6 +66,8 @@ struct sessions {
 /* Reads every session, or only those of exactly this name. */
 void sessions_scan(struct machine *machine, const char *name, struct sessions *sessions);
 void sessions_free(struct sessions *sessions);
+/* Their order, for qsort() and bsearch(). */
+int session_compare(const void *left, const void *right);
 /* The same path in another scan, or NULL. */
 const struct path *sessions_find_path(const struct sessions *sessions,
 				      const struct session *session, const struct path *path);

@@ -1,0 +1,254 @@
+#!/usr/bin/env bats
+# SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+# ibtrsctl on real RTRS and RNBD, with this machine as client and server over two rxe devices.
+load ../helper
+load lab
+
+A=ip:10.81.0.1@ip:10.81.0.1
+B=ip:10.82.0.1@ip:10.82.0.1
+CLIENT=/sys/class/rtrs-client/vm
+
+setup_file() {
+	run -1 ibtrsctl
+	assert_contains "$output" 'modprobe rnbd-client'
+	lab_add_device rtrs0 rxe 10.81.0.1
+	lab_add_device rtrs1 rxe 10.82.0.1
+	modprobe brd rd_nr=3 rd_size=8192
+	# Each path allocates its queue of buffers, which is slow under emulation.
+	modprobe rtrs-server sess_queue_depth=16
+	modprobe -a rnbd-server rnbd-client
+	DISK=$(ibtrsctl map vm /dev/ram0 10.81.0.1 10.82.0.1@10.82.0.1)
+	export DISK
+}
+
+teardown() {
+	touch "$BATS_TEST_TMPDIR/stop"
+	ibtrsctl unmap -qf --session side 2>/dev/null || true
+}
+
+teardown_file() {
+	ibtrsctl unmap -qf --session vm
+	modprobe -r rnbd-client rnbd-server brd
+	lab_remove_device rtrs0 rtrs1
+}
+
+column() { ibtrsctl list --client --csv --no-headings -o "$@" | xargs; }
+can_read() { dd if="$1" of=/dev/null bs=4k count=1 iflag=direct status=none; }
+side_is_gone() { [[ ! -e /sys/class/rtrs-server/side ]]; }
+map_side() { lab_wait side_is_gone && ibtrsctl map side "$@"; }
+
+# Writes fresh data and reads it back, past the page cache, until told to stop.
+carry_io() {
+	local data=$BATS_TEST_TMPDIR/data
+	until [[ -e $BATS_TEST_TMPDIR/stop ]]; do
+		head -c 256K /dev/urandom >"$data"
+		dd if="$data" of="$DISK" bs=16k oflag=direct status=none || return
+		[[ $(dd if="$DISK" bs=16k count=16 iflag=direct status=none | cksum) == "$(cksum <"$data")" ]] || return
+		echo >>"$BATS_TEST_TMPDIR/rounds"
+	done
+}
+
+@test "ibtrsctl: map makes a two-path session, which every listing shows" {
+	assert_equal "$(column path,state,hca,port)" "$A,connected,rtrs0,1 $B,connected,rtrs1,1"
+	assert_equal "$(ibtrsctl --server --csv --no-headings -o session,path | xargs)" "vm,$A vm,$B"
+	assert_equal "$(ibtrsctl devices --csv --no-headings -o side,device,size | xargs)" \
+		"client,$DISK,8388608 server,/dev/ram0,8388608"
+	assert_matches "$(ibtrsctl show -c vm "$A")" 'cpu_migration_to +[0-9]'
+	assert_matches "$(ibtrsctl sessions -c)" 'vm +client +connected +2 +2 +min-inflight +-1'
+	ibtrsctl wait --all vm
+	ibtrsctl check --min-paths 2 vm
+}
+
+@test "ibtrsctl: checksummed I/O goes on while paths and statistics are changed" {
+	local io step rounds=$BATS_TEST_TMPDIR/rounds
+	carry_io 3>&- &
+	io=$!
+	for step in "disconnect -c vm $A" 'recover' 'reset -c vm' 'reconnect vm' "remove-path vm $B" \
+		'add-path vm 10.82.0.1' 'disconnect -c --hca rtrs1:1' "reconnect vm $B" \
+		"readd-path vm $A" "disconnect -s vm $A" 'recover vm' 'reset -c vm' 'reset -s vm'; do
+		: >"$rounds"
+		# shellcheck disable=SC2086
+		ibtrsctl $step
+		[[ $step != *-s\ vm\ * ]] || lab_wait grep -q disconnected "$CLIENT/paths/$A/state"
+		lab_wait test -s "$rounds"
+	done
+	ibtrsctl stats -c --watch 1 --count 2 --totals --csv -o session,write_iops >"$BATS_TEST_TMPDIR/rates"
+	grep -qE '^,0*\.?0*[1-9]' "$BATS_TEST_TMPDIR/rates"
+	touch "$BATS_TEST_TMPDIR/stop"
+	wait "$io"
+	cmp -n 262144 "$BATS_TEST_TMPDIR/data" /dev/ram0
+	assert_equal "$(column state,inflight)" 'connected,0 connected,0'
+}
+
+@test "ibtrsctl: reset clears the counters of the selected side" {
+	can_read "$DISK"
+	ibtrsctl reconnect vm "$A"
+	ibtrsctl reset --client vm
+	assert_equal "$(column read_count,write_bytes,reconnects)" '0,0,0 0,0,0'
+	assert_matches "$(ibtrsctl sessions -s --csv --no-headings -o read_count)" '^[1-9]'
+	ibtrsctl reset --server --all
+	assert_equal "$(ibtrsctl sessions -s --csv --no-headings -o read_count)" 0
+}
+
+@test "ibtrsctl: the last path is protected, and recover mends a session cut by force" {
+	run -1 ibtrsctl disconnect -c vm
+	run -1 ibtrsctl disconnect -s vm
+	ibtrsctl disconnect -c vm "$A"
+	run -1 ibtrsctl check -c
+	for command in disconnect remove-path reconnect readd-path; do
+		run -1 ibtrsctl "$command" -c vm "$B"
+		assert_contains "$output" 'no other working path'
+	done
+	can_read "$DISK"
+
+	ibtrsctl disconnect -c --force vm "$B"
+	run ! can_read "$DISK"
+	run -2 ibtrsctl check -c
+	assert_contains "$output" "vm has ${DISK#/dev/} closed"
+	run -1 ibtrsctl wait -c -t 0.2 vm
+	run -1 ibtrsctl remap "$DISK"
+	assert_contains "$output" "run 'ibtrsctl recover'"
+	ibtrsctl recover
+	can_read "$DISK"
+	run -0 ibtrsctl recover
+	assert_contains "$output" 'nothing is broken'
+}
+
+@test "ibtrsctl: two commands at once cannot take a path each" {
+	local lock first second failures=0
+	exec {lock}>/run/ibtrsctl.lock
+	flock "$lock"
+	ibtrsctl disconnect -c vm "$A" 3>&- {lock}>&- &
+	first=$!
+	ibtrsctl disconnect -c vm "$B" 3>&- {lock}>&- &
+	second=$!
+	sleep 0.5
+	assert_equal "$(column state)" 'connected connected'
+	exec {lock}>&-
+	wait "$first" || ((++failures))
+	wait "$second" || ((++failures))
+	assert_equal "$failures" 1
+	can_read "$DISK"
+	ibtrsctl recover
+}
+
+@test "ibtrsctl: a slow write shows progress on a terminal only" {
+	run -0 script -qec "ibtrsctl reconnect vm $A" /dev/null
+	assert_contains "$output" "waiting 0 s: vm $A"
+	run -0 ibtrsctl reconnect vm "$A"
+	assert_equal "$output" "vm $A: connected"
+}
+
+@test "ibtrsctl: set changes the policy and the limit" {
+	ibtrsctl set vm --policy min-latency --max-reconnects 0
+	assert_equal "$(cat $CLIENT/{mpath_policy,max_reconnect_attempts} | xargs)" 'min-latency (ML: 2) 0'
+	run -1 ibtrsctl reconnect vm
+	assert_equal "$(column state)" 'connected connected'
+	ibtrsctl set -n --all --policy rr | sh
+	assert_contains "$(<$CLIENT/mpath_policy)" round-robin
+	ibtrsctl set vm --policy mi --max-reconnects -1
+	assert_equal "$(<$CLIENT/max_reconnect_attempts)" -1
+}
+
+@test "ibtrsctl: the kernel's errors become a cause and a next step" {
+	explains() {
+		run -1 ibtrsctl "${@:2}"
+		assert_contains "$output" "$1"
+	}
+	explains 'source address is not this' add-path vm 10.99.0.1@10.81.0.1
+	explains 'no route to the server' add-path vm 10.99.0.2
+	explains 'already mapped' map vm /dev/ram0
+	explains 'server has no such device' map vm /dev/none
+	explains 'not a block device' map vm /dev/null
+	explains 'open for writing' map side /dev/ram0 10.81.0.1
+	explains 'port_nr' map side /dev/ram1 10.81.0.1 --port 999
+	explains 'GID only on InfiniBand' map side /dev/ram1 fe80::1
+	cp "$(command -v ibtrsctl)" /tmp/ibtrsctl-for-nobody
+	for command in "disconnect -c vm $A" 'set vm --policy rr'; do
+		# shellcheck disable=SC2086
+		run -1 setpriv --reuid 65534 --regid 65534 --clear-groups /tmp/ibtrsctl-for-nobody $command
+		assert_contains "$output" 'run as root'
+	done
+	rm /tmp/ibtrsctl-for-nobody
+}
+
+@test "ibtrsctl: host names and IPv6, with an odd session name" {
+	ip address add fd00:81::1/64 dev net-rtrs0 nodad
+	printf '%s\n' '10.81.0.1 both' '10.82.0.1 both second' >>/etc/hosts
+	run -1 ibtrsctl map side /dev/ram1 both
+	assert_contains "$output" 'ambiguous: give one of'
+	run -1 ibtrsctl list vm no-such-host
+	assert_contains "$output" '"no-such-host": '
+	assert_equal "$(column path --host second)" "$B"
+	ibtrsctl map 'q"ü,=@far' /dev/ram1 '[FD00:0081:0::1]' --access ro
+	assert_equal "$(column path --host far)" ip:fd00:81::1@ip:fd00:81::1
+	ibtrsctl unmap --session 'q"ü,=@far'
+}
+
+@test "ibtrsctl: a device in use is kept, and resize checks the server's size" {
+	local disk holder
+	disk=$(map_side /dev/ram1 10.81.0.1)
+	run -1 ibtrsctl resize "$disk" 4M
+	ibtrsctl resize "$disk" 4M --force
+	assert_equal "$(blockdev --getsz "$disk")" 8192
+	ibtrsctl resize /dev/ram1 8M
+	run -1 ibtrsctl resize "$disk" 3T
+	assert_contains "$output" 'not that large'
+	assert_equal "$(blockdev --getsz "$disk")" 16384
+	ibtrsctl resize "$disk" 3T --force
+	assert_equal "$(blockdev --getsz "$disk")" $((3 << 31))
+
+	exec {holder}<"$disk"
+	run -1 ibtrsctl unmap "$disk"
+	assert_contains "$output" 'the device is in use'
+	run -1 ibtrsctl remap --force "$disk"
+	ibtrsctl unmap --force "$disk"
+	exec {holder}<&-
+	[[ ! -e $disk ]]
+}
+
+@test "ibtrsctl: close needs force, and remap --force brings the device back" {
+	local disk
+	disk=$(map_side /dev/ram2 10.81.0.1 10.82.0.1 --access migration)
+	ibtrsctl set side --policy rr --max-reconnects 9
+	run -1 ibtrsctl close ram2
+	can_read "$disk"
+	ibtrsctl close --force --session side /dev/ram2
+	run ! can_read "$disk"
+	run -0 ibtrsctl remap "$disk"
+	assert_contains "$output" 'already open'
+	disk=$(ibtrsctl remap --force "$disk" | tail -n 1)
+	can_read "$disk"
+	assert_equal "$(ibtrsctl sessions -c side --csv --no-headings -o connected,policy,max_reconnects)" 2,round-robin,9
+	assert_equal "$(ibtrsctl devices -c side --csv --no-headings -o access)" migration
+}
+
+@test "ibtrsctl: remap reopens a device that the kernel could not" {
+	local disk link=/dev/ibtrsctl-test
+	ln -s ram1 "$link"
+	disk=$(map_side "$link" 10.81.0.1)
+	ibtrsctl remove-path --force side
+	assert_equal "$(column session,path,state side)" side,,disconnected
+	lab_wait side_is_gone
+	rm "$link"
+	ibtrsctl add-path side 10.82.0.1
+	run -1 ibtrsctl recover side
+	assert_contains "$output" 'no longer has the device'
+	ln -s ram1 "$link"
+	ibtrsctl remap --session side
+	can_read "$disk"
+	rm "$link"
+}
+
+@test "ibtrsctl: sessions that come and go never fail a scan" {
+	local watcher
+	ibtrsctl stats -j --watch 0.005 >"$BATS_TEST_TMPDIR/out" 2>"$BATS_TEST_TMPDIR/errors" 3>&- &
+	watcher=$!
+	for _ in 1 2 3; do
+		ibtrsctl unmap "$(map_side /dev/ram1 10.81.0.1)"
+	done
+	kill "$watcher"
+	wait "$watcher"
+	grep -q '"side","path"' "$BATS_TEST_TMPDIR/out"
+	assert_equal "$(<"$BATS_TEST_TMPDIR/errors")" ''
+}
