@@ -45,8 +45,6 @@ static void add(const struct subject *subject, enum check_status status, const c
 static void judge_link(const struct subject *subject, const struct port *port)
 {
 	const struct past_port *past = subject->past;
-	const struct source *source = subject->inspection->source;
-	char words[128];
 
 	if (port->unreadable)
 		add(subject, CHECK_CRITICAL, "does not answer");
@@ -58,8 +56,6 @@ static void judge_link(const struct subject *subject, const struct port *port)
 	else if (port->state == PORT_ACTIVE && port->mbps && port->mbps < past->best_mbps)
 		add(subject, CHECK_WARNING, "slowed from %g to %g Gb/s", past->best_mbps / 1e3,
 		    port->mbps / 1e3);
-	else if (source->ops->warns && source->ops->warns(source, port, words, sizeof(words)))
-		add(subject, CHECK_WARNING, "%s", words);
 }
 
 /* Rounded up, so that one flap in a long gap between polls is still seen. */

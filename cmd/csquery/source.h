@@ -39,10 +39,6 @@ struct source_ops {
 	/* Whether the last read would have included this port, were it still there. */
 	bool (*covers)(const struct source *source, const struct past_port *port);
 
-	/* Optional. Returns whether a check should warn, in @words that follow the port's name. */
-	bool (*warns)(const struct source *source, const struct port *port, char *words,
-		      size_t size);
-
 	/* Optional. Fill the source's own columns: once a port, then once for each of its rows. */
 	void (*port_values)(const struct source *source, const struct port *port,
 			    struct value *values);

@@ -8,6 +8,7 @@
 #include "../report.h"
 #include "fabric_source.h"
 #include "options.h"
+#include "top.h"
 
 #define TARGET_HELP                                                                                \
 	"A TARGET is a LID, a GUID or a name (with * and ?), and may end in :PORT. Without any,\n" \
@@ -42,30 +43,46 @@ static int check(int argc, const char **argv)
 	int status;
 
 	set_usage_context("fabric check", CHECK_UNKNOWN);
-	fabric_source_init(&fabric, false);
+	fabric_source_init(&fabric);
 	status = fabric_options_apply(&where, cli_parse(&cli, argc, argv), &fabric.survey, &names);
 	if (is_stdout(where.save_topology))
 		usage_error("a check cannot write the topology to standard output");
-	fabric.survey.compared = true;
+	fabric.survey.depth = SWEEP_COMPARED;
 	status = (int)(status ? check_give_up() : check_run(&fabric.source, &options));
 	survey_free(&fabric.survey);
 	node_names_free(&names);
 	return deliver_stdout() ? CHECK_UNKNOWN : status;
 }
 
-static void settle_view(struct fabric_source *fabric, struct report_options *report,
+static void settle_view(struct fabric_source *fabric, const struct report_options *report,
 			const char *top)
 {
-	if (top) {
+	bool metrics = report_is_metrics(report);
+
+	if (top && (report->all || metrics || fabric->reset))
+		usage_error("--top does not go with --all, --prometheus or --reset");
+	if (top)
 		fabric->top = (uint32_t)option_uint("--top", top, 1, UINT32_MAX);
-		report->baseline_ns = TOP_INTERVAL_NS;
-		if (report->all || report->prometheus || fabric->reset)
-			usage_error("--top does not go with --all, --prometheus or --reset");
-	}
 	fabric->all = report->all;
 	fabric->summarise = isatty(STDERR_FILENO) && !report->watch;
-	fabric->survey.compared = report->state || report->watch || top;
-	fabric_source_init(fabric, fabric->survey.compared);
+	if (report->state || report->watch || top)
+		fabric->survey.depth = SWEEP_COMPARED;
+	else
+		fabric->survey.depth = report->all || metrics ? SWEEP_ALL : SWEEP_ERRORS;
+	fabric_source_init(fabric);
+}
+
+static int run_report(struct fabric_source *fabric, struct report_options report)
+{
+	struct record_layout layout;
+	const struct report_view top = { &layout.type, fabric_print_top };
+
+	if (fabric->top) {
+		top_layout_init(&layout);
+		report.view = &top;
+		report.baseline_ns = TOP_INTERVAL_NS;
+	}
+	return report_run(&fabric->source, &report);
 }
 
 static int list(int argc, const char **argv)
@@ -103,7 +120,7 @@ static int list(int argc, const char **argv)
 	struct args targets;
 	int status;
 
-	fabric_source_init(&fabric, false);
+	fabric_source_init(&fabric);
 	record_layout_init(&layout, &fabric.source, false);
 	targets = cli_parse(&cli, argc, argv);
 	if (targets.count && !strcmp(targets.values[0], "check"))
@@ -122,7 +139,7 @@ static int list(int argc, const char **argv)
 						  option_duration("--timeout", report.timeout) :
 						  fabric.source.default_allowed_ns);
 	else if (!status)
-		status = report_run(&fabric.source, &report);
+		status = run_report(&fabric, report);
 	survey_free(&fabric.survey);
 	node_names_free(&names);
 	return status ? EXIT_FAILURE : EXIT_SUCCESS;

@@ -13,5 +13,9 @@ struct fabric_source {
 	bool summarise; /* on stderr, so that an empty list is not mistaken for no result */
 };
 
-/* @rates adds the columns that need two readings to the table. */
-void fabric_source_init(struct fabric_source *fabric, bool rates);
+/* A table's columns depend on .survey.depth. */
+void fabric_source_init(struct fabric_source *fabric);
+
+/* As report_view.print(). */
+void fabric_print_top(struct output *output, const struct source *source,
+		      const struct snapshot *snapshot);

@@ -4,6 +4,7 @@
 
 #include "libcommon/util.h"
 
+#define CAP_ALL_PORT_SELECT (1U << 8)
 #define CAP_EXT_WIDTH (1U << 9)
 #define CAP_EXT_WIDTH_NO_IETF (1U << 10)
 #define CAP_XMIT_WAIT (1U << 12)
@@ -67,6 +68,8 @@ uint16_t pma_capabilities(const uint8_t *data)
 		found |= PMA_HAS_EXT_TRAFFIC | (mask2 & CAP2_EXT_ERRORS ? PMA_HAS_EXT_ERRORS : 0);
 	if (mask & CAP_EXT_WIDTH)
 		found |= PMA_HAS_EXT_CASTS;
+	if (mask & CAP_ALL_PORT_SELECT)
+		found |= PMA_HAS_TOTALS;
 	if (mask & CAP_XMIT_WAIT)
 		found |= PMA_HAS_XMIT_WAIT;
 	if (mask & CAP_QP1_DROPPED)
@@ -82,13 +85,15 @@ static bool attribute_has(uint16_t capabilities, uint16_t attribute, const struc
 						layout->ext_needs & capabilities;
 }
 
-struct pma_plan pma_plan(uint16_t capabilities)
+struct pma_plan pma_plan(uint16_t capabilities, bool errors_only)
 {
 	struct pma_plan plan = { 0 };
 
-	for (uint8_t counter = 0; counter < PMA_COUNTERS; counter++) {
+	for (enum pma_counter counter = 0; counter < PMA_COUNTERS; counter++) {
 		const struct layout *layout = &layouts[counter];
 
+		if (errors_only && known_counters[counter].role != ROLE_ERROR)
+			continue;
 		if (attribute_has(capabilities, PMA_PORT_COUNTERS_EXT, layout)) {
 			plan.fields[plan.count++] =
 				(struct pma_field){ counter, 64, layout->ext_bit };
@@ -113,18 +118,39 @@ uint8_t pma_tick(const uint8_t *data)
 	return data[2];
 }
 
+void pma_prepare(const struct pma_plan *plan, struct reading *readings)
+{
+	for (size_t i = 0, count = plan->count; i < count; i++)
+		readings[i] = unavailable_reading(plan->fields[i].counter, FROM_PMA);
+}
+
+static uint64_t field_value(struct pma_field field, const uint8_t *data)
+{
+	return load_be64(data + field.bit / 8) << field.bit % 8 >> (64 - field.width);
+}
+
 void pma_decode(const struct pma_plan *plan, uint16_t attribute, const uint8_t *data,
 		struct reading *readings)
 {
-	for (size_t i = 0; i < plan->count; i++) {
+	for (size_t i = 0, count = plan->count; i < count; i++) {
 		const struct pma_field field = plan->fields[i];
-		uint64_t raw;
+		uint64_t raw = field_value(field, data);
 
 		if (pma_attribute_of_width(field.width) != attribute)
 			continue;
-		raw = load_be64(data + field.bit / 8) << field.bit % 8 >> (64 - field.width);
-		readings[i] = sticky_reading(field.counter, FROM_PMA, raw, field.width);
+		readings[i].raw = raw;
+		readings[i].width = field.width;
+		readings[i].status =
+			raw == width_maximum(field.width) ? STATUS_SATURATED : STATUS_OK;
 	}
+}
+
+bool pma_all_zero(const struct pma_plan *plan, const uint8_t *data)
+{
+	for (size_t i = 0; i < plan->count; i++)
+		if (field_value(plan->fields[i], data))
+			return false;
+	return true;
 }
 
 bool pma_select_counter(uint16_t capabilities, uint16_t attribute, enum pma_counter counter,

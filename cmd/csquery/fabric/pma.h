@@ -5,6 +5,7 @@
 #include "../snapshot.h"
 
 #define PMA_DATA_OFFSET 64
+#define PMA_ALL_PORTS 0xff
 
 #define PMA_CLASS_PORT_INFO 0x0001
 #define PMA_PORT_SAMPLES_CONTROL 0x0010
@@ -19,7 +20,8 @@ enum pma_capability {
 	PMA_HAS_EXT_ERRORS = 1 << 3,
 	PMA_HAS_XMIT_WAIT = 1 << 4,
 	PMA_HAS_QP1_DROPPED = 1 << 5,
-	PMA_CAPABILITY_SETS = 1 << 6,
+	PMA_HAS_TOTALS = 1 << 6, /* it takes PMA_ALL_PORTS */
+	PMA_CAPABILITY_SETS = 1 << 7,
 };
 
 /* The counters that an agent has, each with the attribute in which it is widest. */
@@ -35,14 +37,18 @@ struct pma_plan {
 
 /* Each @data is the attribute, at PMA_DATA_OFFSET in the MAD. */
 uint16_t pma_capabilities(const uint8_t *data);
-struct pma_plan pma_plan(uint16_t capabilities);
+struct pma_plan pma_plan(uint16_t capabilities, bool errors_only);
 
 void pma_select_port(uint8_t *data, uint8_t port);
 uint8_t pma_tick(const uint8_t *data);
 
-/* Fills those of the plan's @readings that come from @attribute. */
+/* The plan's readings start as unavailable; decoding fills those that come from @attribute. */
+void pma_prepare(const struct pma_plan *plan, struct reading *readings);
 void pma_decode(const struct pma_plan *plan, uint16_t attribute, const uint8_t *data,
 		struct reading *readings);
+
+/* For a plan that uses one attribute, as that for errors does. */
+bool pma_all_zero(const struct pma_plan *plan, const uint8_t *data);
 
 /* Makes a Set of @attribute clear @counter. Returns false if the attribute has no such counter. */
 bool pma_select_counter(uint16_t capabilities, uint16_t attribute, enum pma_counter counter,

@@ -14,7 +14,6 @@
 #include "discover.h"
 #include "faults.h"
 #include "subnet_admin.h"
-#include "sweep.h"
 
 /* Under --watch a map is kept for this long, or longer if discovery would take much of the time. */
 #define MAP_LIFE_NS (10 * NS_PER_S)
@@ -160,7 +159,7 @@ static int read_known_map(struct survey *survey, const struct history *history,
 		complain("%s is stale: %s; discovering the fabric", survey->topology, reason);
 		return -ESTALE;
 	}
-	ret = sweep_counters(&survey->transport, map, snapshot, survey->compared);
+	ret = sweep_counters(&survey->transport, map, snapshot, survey->depth);
 	if (ret)
 		return ret;
 	if (!survey->from_file && digest_upsets(snapshot) != survey->upsets)
@@ -193,8 +192,8 @@ static int read_fabric(struct survey *survey, const struct read_request *request
 	if (ret)
 		return ret;
 	targets_apply(&survey->selection, &survey->map, request->history);
-	ret = sweep_counters(&survey->transport, &survey->map, snapshot, survey->compared);
-	if (survey->compared)
+	ret = sweep_counters(&survey->transport, &survey->map, snapshot, survey->depth);
+	if (survey->depth == SWEEP_COMPARED)
 		survey->upsets = digest_upsets(snapshot);
 	return ret;
 }

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "../source.h"
-#include "pipeline.h"
+#include "sweep.h"
 #include "targets.h"
 
 #define SL_FROM_SA (-1)
@@ -16,7 +16,7 @@ struct survey {
 	const char *topology;
 	const char *save_topology;
 	struct targets selection;
-	bool compared; /* each round is compared with an earlier one */
+	enum sweep_depth depth;
 
 	struct transport transport;
 	struct map map;

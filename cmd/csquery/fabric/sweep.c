@@ -15,7 +15,7 @@ struct sweep {
 	struct snapshot *snapshot;
 	uint32_t *rows; /* for each port of the map, its index in the snapshot */
 	struct pma_plan plans[PMA_CAPABILITY_SETS];
-	bool compared;
+	enum sweep_depth depth;
 };
 
 /* The ports that are reached by one LID: all of a switch's, or one of an adapter's. */
@@ -45,7 +45,7 @@ static struct port *add_row(struct sweep *sweep, uint32_t index, uint16_t count)
 	port->state = map->ports[index].state;
 	port->mbps = link_nominal_mbps(own->width, own->speed);
 	port->bytes_per_second = link_bytes_per_second(own->width, own->speed);
-	if (sweep->compared) {
+	if (sweep->depth == SWEEP_COMPARED) {
 		struct link_rate best = map_best_rate(map, index);
 
 		port->capable_mbps = link_nominal_mbps(best.width, best.speed);
@@ -71,20 +71,19 @@ static const struct pma_plan *plan_for(const struct sweep *sweep, uint32_t addre
 	return &sweep->plans[sweep->map->ports[address].pma_capabilities];
 }
 
-static void ask_for_counters(struct sweep *sweep, uint32_t address)
+/* If the totals are @clean, only ports that will be listed for their slow link need reading. */
+static void ask_each_port(struct sweep *sweep, uint32_t address, bool clean)
 {
 	const struct pma_plan *plan = plan_for(sweep, address);
 	struct port_range range = ports_at(sweep->map, address);
 	uint32_t node = sweep->map->topo.ports[address].node;
 
 	for (uint32_t port = range.first; port <= range.last; port++) {
-		struct reading *readings;
-
-		if (!sweep->map->ports[port].wanted)
+		if (!sweep->map->ports[port].wanted ||
+		    (clean && !map_is_degraded(sweep->map, port)))
 			continue;
-		readings = port_readings(sweep->snapshot, add_row(sweep, port, plan->count));
-		for (size_t i = 0; i < plan->count; i++)
-			readings[i] = unavailable_reading(plan->fields[i].counter, FROM_PMA);
+		pma_prepare(plan,
+			    port_readings(sweep->snapshot, add_row(sweep, port, plan->count)));
 		if (plan->uses_basic)
 			pipeline_ask(&sweep->pipeline, node, port, PMA_PORT_COUNTERS, 0);
 		if (plan->uses_ext)
@@ -92,13 +91,35 @@ static void ask_for_counters(struct sweep *sweep, uint32_t address)
 	}
 }
 
+/* The query for a switch's totals is the only optional one for counters. */
+static bool is_for_totals(const struct query *query)
+{
+	return query->flags & QUERY_OPTIONAL && query->attribute != PMA_PORT_SAMPLES_CONTROL;
+}
+
+static void ask_for_counters(struct sweep *sweep, uint32_t address)
+{
+	const struct topo_port *own = &sweep->map->topo.ports[address];
+
+	if (sweep->depth == SWEEP_ERRORS && !own->number &&
+	    sweep->map->ports[address].pma_capabilities & PMA_HAS_TOTALS)
+		pipeline_ask(&sweep->pipeline, own->node, address,
+			     plan_for(sweep, address)->uses_ext ? PMA_PORT_COUNTERS_EXT :
+								  PMA_PORT_COUNTERS,
+			     QUERY_OPTIONAL);
+	else
+		ask_each_port(sweep, address, false);
+}
+
 static bool build(void *context, const struct query *query, uint8_t *mad, struct mad_address *to)
 {
 	const struct sweep *sweep = context;
+	uint8_t number = sweep->map->topo.ports[query->port].number;
 
 	*to = pma_address(sweep->map, query->port);
 	if (query->attribute != PMA_CLASS_PORT_INFO)
-		pma_select_port(mad + PMA_DATA_OFFSET, sweep->map->topo.ports[query->port].number);
+		pma_select_port(mad + PMA_DATA_OFFSET,
+				is_for_totals(query) ? PMA_ALL_PORTS : number);
 	return true;
 }
 
@@ -107,7 +128,7 @@ static void consider_tick(struct sweep *sweep, const struct query *query, const 
 	struct node_facts *node = &sweep->map->nodes[query->node];
 	const struct reading *wait;
 
-	if (!sweep->compared || node->tick_asked)
+	if (sweep->depth != SWEEP_COMPARED || node->tick_asked)
 		return;
 	wait = find_reading(sweep->snapshot, port, PMA_XMIT_WAIT);
 	if (!wait || !wait->raw)
@@ -147,6 +168,8 @@ static bool answer(void *context, const struct query *query, const uint8_t *mad,
 		ask_for_counters(sweep, address);
 	} else if (query->attribute == PMA_PORT_SAMPLES_CONTROL) {
 		map->nodes[query->node].tick = pma_tick(data) + 1;
+	} else if (is_for_totals(query)) {
+		ask_each_port(sweep, address, pma_all_zero(plan_for(sweep, address), data));
 	} else {
 		take_counters(sweep, query, data, address);
 	}
@@ -161,6 +184,8 @@ static void fail(void *context, const struct query *query, int error)
 		sweep->map->ports[map_address(sweep->map, query->port)].answered = true;
 	if (query->attribute == PMA_CLASS_PORT_INFO)
 		give_up_on(sweep, query->port, error);
+	else if (is_for_totals(query))
+		ask_each_port(sweep, query->port, false);
 	else if (query->attribute != PMA_PORT_SAMPLES_CONTROL)
 		sweep->map->ports[query->port].pma_error = (uint8_t)-error;
 }
@@ -217,7 +242,7 @@ static void ask_every_lid(struct sweep *sweep)
 }
 
 int sweep_counters(struct transport *transport, struct map *map, struct snapshot *snapshot,
-		   bool compared)
+		   enum sweep_depth depth)
 {
 	static const struct pipeline_ops ops = { CHANNEL_PMA, "reading counters", build, answer,
 						 fail };
@@ -225,13 +250,13 @@ int sweep_counters(struct transport *transport, struct map *map, struct snapshot
 		.map = map,
 		.snapshot = snapshot,
 		.rows = xcalloc(map->topo.port_count, sizeof(*sweep.rows)),
-		.compared = compared,
+		.depth = depth,
 	};
 	size_t wanted = 0;
 	int ret;
 
 	for (unsigned int set = 0; set < PMA_CAPABILITY_SETS; set++)
-		sweep.plans[set] = pma_plan((uint16_t)set);
+		sweep.plans[set] = pma_plan((uint16_t)set, depth == SWEEP_ERRORS);
 	for (uint32_t port = 0; port < map->topo.port_count; port++) {
 		map->ports[port].pma_error = 0;
 		map->ports[port].answered = false;

@@ -6,12 +6,16 @@
 #include "map.h"
 #include "pipeline.h"
 
-/*
- * Adds each wanted port to @snapshot, and notes in @map which could not be read. If it will be
- * @compared with another, nodes whose ports have had to wait are also asked for their tick.
- */
+enum sweep_depth {
+	SWEEP_ERRORS, /* only error counters, and no port that a switch's totals show to have none
+		       */
+	SWEEP_ALL,
+	SWEEP_COMPARED, /* all, and what is needed to compare it with another sweep */
+};
+
+/* Fills @snapshot with the wanted ports, and notes in @map which could not be read. */
 int sweep_counters(struct transport *transport, struct map *map, struct snapshot *snapshot,
-		   bool compared);
+		   enum sweep_depth depth);
 
 /*
  * Asks each LID that answered the sweep who it is. Sets @impostor to the index of a port whose LID

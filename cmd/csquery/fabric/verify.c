@@ -14,9 +14,10 @@ struct verification {
 static bool build(void *context, const struct query *query, uint8_t *mad, struct mad_address *to)
 {
 	const struct verification *verification = context;
+	struct umad_smp *smp = (struct umad_smp *)mad;
 
 	to->lid = verification->map->topo.ports[query->port].lid;
-	((struct umad_smp *)mad)->mkey = htobe64(verification->pipeline.transport->m_key);
+	smp->mkey = htobe64(verification->pipeline.transport->m_key);
 	return verification->impostor == TOPO_NONE;
 }
 

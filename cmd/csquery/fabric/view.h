@@ -8,7 +8,6 @@
 /* Each sorts @snapshot's ports and drops the ports and readings that are not to be listed. */
 void view_all(struct snapshot *snapshot);
 void view_errors(const struct map *map, struct snapshot *snapshot);
-void view_busiest(const struct map *map, struct snapshot *snapshot, uint32_t count);
 
-/* The share of the interval for which a port waited to send, from 0 to 1, or NaN if not known. */
-double wait_share(const struct map *map, const struct sample *sample);
+/* By name, with digits as numbers, then by GUID and port. */
+int port_order(const struct port *a, const struct port *b);

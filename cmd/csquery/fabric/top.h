@@ -1,0 +1,10 @@
+/* SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause */
+/* --top: one record for each of the busiest links. */
+#pragma once
+
+#include "../records.h"
+#include "map.h"
+
+void top_layout_init(struct record_layout *layout);
+void top_print(struct output *output, const struct map *map, const struct snapshot *snapshot,
+	       uint32_t count);
