@@ -7,6 +7,7 @@ int cmd_start(int argc, const char **argv);
 int cmd_exec(int argc, const char **argv);
 int cmd_list(int argc, const char **argv);
 int cmd_stop(int argc, const char **argv);
+int cmd_attach(int argc, const char **argv);
 int cmd_ctl(int argc, const char **argv);
 int cmd_tap(int argc, const char **argv);
 int cmd_route(int argc, const char **argv);

@@ -9,6 +9,7 @@ static const struct command commands[] = {
 	{ "exec", "run a command in a running fabric", cmd_exec },
 	{ "list", "list the running fabrics", cmd_list },
 	{ "stop", "stop a fabric", cmd_stop },
+	{ "attach", "make a node a device of this machine's kernel", cmd_attach },
 	{ "ctl", "break links, lose MADs, set counters", cmd_ctl },
 	{ "tap", "write the fabric's MADs as a capture", cmd_tap },
 	{ "route", "explain each hop of a route", cmd_route },
