@@ -148,10 +148,16 @@ static int start_sm(struct keeper *keeper, const char *const *options)
 	struct fabric *fabric = keeper->instance.fabric;
 	uint64_t deadline =
 		now_ns() + (SM_WAIT_S + fabric->header->size.nodes / SM_NODES_PER_S) * NS_PER_S;
+	const struct port *home = &fabric->ports[fabric->header->home_port];
 	struct opensm *sm = &keeper->sm;
-	int err = opensm_configure(sm, fabric, options);
-	pid_t pid = err ? -1 : fork_child(keeper);
+	pid_t pid;
 
+	if (home->info.state == PORT_DOWN) {
+		complain("OpenSM would wait for ever: port %u of %s, where it runs, has no link",
+			 home->number, port_node(fabric, home)->description);
+		return -ENETDOWN;
+	}
+	pid = opensm_configure(sm, fabric, options) ? -1 : fork_child(keeper);
 	if (pid < 0)
 		return -ECHILD;
 	if (pid == 0)

@@ -136,9 +136,9 @@ void names_free(struct names *names)
 struct port *target_end_port(const struct fabric *fabric, struct target target)
 {
 	if (target.port)
-		return end_port(fabric, target.port);
+		return end_port(target.port);
 	for (unsigned int number = 1; number <= target.node->port_count; number++)
 		if (node_port(fabric, target.node, number)->peer != NONE)
-			return end_port(fabric, node_port(fabric, target.node, number));
-	return end_port(fabric, node_port(fabric, target.node, 1));
+			return end_port(node_port(fabric, target.node, number));
+	return end_port(node_port(fabric, target.node, 1));
 }

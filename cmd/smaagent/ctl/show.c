@@ -40,7 +40,7 @@ static void print_port(struct output *output, const struct fabric *fabric, struc
 	static const char *const phys_states[16] = {
 		[PHYS_POLLING] = "Polling", [PHYS_DISABLED] = "Disabled", [PHYS_LINK_UP] = "LinkUp"
 	};
-	const struct port *peer = port_peer(fabric, port), *end = end_port(fabric, port);
+	const struct port *peer = port_peer(fabric, port), *end = end_port(port);
 	bool up = port->info.state != PORT_DOWN;
 	const struct value row[ARRAY_SIZE(port_columns)] = {
 		value_text(port_node(fabric, port)->description),

@@ -96,6 +96,8 @@ static void build_ports(struct fabric *fabric, const struct topology *topo, cons
 				    speed ? speed : LINK_SDR);
 		port->node = from->node;
 		port->number = from->number;
+		port->last_number = node->port_count;
+		port->on_switch = node_is_switch(node);
 		port->peer = from->peer;
 		if (node_is_switch(node) == (number == 0))
 			give_addresses(port, from, node_is_switch(node));
@@ -161,8 +163,7 @@ int fabric_build(const char *directory, const struct topology *topo, struct fabr
 		if (node_is_switch(node))
 			tables += switch_table_bytes(node->port_count);
 	}
-	fabric->header->home_port =
-		port_index(fabric, end_port(fabric, &fabric->ports[topo->origin]));
+	fabric->header->home_port = port_index(fabric, end_port(&fabric->ports[topo->origin]));
 	*result = fabric;
 	return 0;
 }

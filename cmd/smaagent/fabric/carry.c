@@ -5,16 +5,18 @@
 #include "faults.h"
 #include "smi.h"
 
+#define ALWAYS_INLINE inline __attribute__((always_inline))
+
 enum {
 	LID_HOPS_MAX = 255
 };
 
-static void note(const struct fabric *fabric, struct journey *journey, const struct port *out,
-		 const char *rule)
+static ALWAYS_INLINE void note(const struct fabric *fabric, struct journey *journey,
+			       const struct port *out, const char *rule)
 {
 	struct trace *trace = journey->trace;
 
-	if (trace && trace->count < TRACE_HOPS)
+	if (__builtin_expect(trace != NULL, 0) && trace->count < TRACE_HOPS)
 		trace->hops[trace->count++] = (struct trace_hop){
 			.port = port_index(fabric, journey->port),
 			.out = out ? port_index(fabric, out) : NONE,
@@ -22,8 +24,9 @@ static void note(const struct fabric *fabric, struct journey *journey, const str
 		};
 }
 
-static bool lose(struct fabric *fabric, struct journey *journey, struct port *port,
-		 enum counter total, enum counter detail, const char *why)
+__attribute__((cold)) static bool lose(struct fabric *fabric, struct journey *journey,
+				       struct port *port, enum counter total, enum counter detail,
+				       const char *why)
 {
 	note(fabric, journey, NULL, why);
 	if (!journey->trace) {
@@ -34,14 +37,13 @@ static bool lose(struct fabric *fabric, struct journey *journey, struct port *po
 }
 
 /* SMPs cross any link that is up. Other packets leave Active ports, and may enter Armed ones. */
-static inline bool cross(struct fabric *fabric, const struct umad_hdr *hdr, struct journey *journey,
-			 struct port *out, const char *rule)
+static ALWAYS_INLINE bool cross(struct fabric *fabric, const struct umad_hdr *hdr,
+				struct journey *journey, struct port *out, const char *rule)
 {
 	bool smp = class_is_smp(hdr->mgmt_class);
 	struct port *in = port_peer(fabric, out);
 
-	if (journey->trace)
-		note(fabric, journey, out, rule);
+	note(fabric, journey, out, rule);
 	if (!in || out->info.state == PORT_DOWN)
 		return lose(fabric, journey, out, COUNTER_XMIT_DISCARDS, COUNTER_INACTIVE_DISCARDS,
 			    "the link is down");
@@ -75,10 +77,9 @@ static bool carry_by_lid(struct fabric *fabric, const struct umad_hdr *hdr, stru
 {
 	uint16_t dlid = journey->dlid;
 
-	if (port_has_lid(end_port(fabric, journey->port), dlid))
+	if (port_has_lid(end_port(journey->port), dlid))
 		return arrive(fabric, journey, "its own LID");
-	if (!node_is_switch(port_node(fabric, journey->port)) &&
-	    !cross(fabric, hdr, journey, journey->port, "sent by LID"))
+	if (!journey->port->on_switch && !cross(fabric, hdr, journey, journey->port, "sent by LID"))
 		return false;
 
 	for (unsigned int hop = 0; hop < LID_HOPS_MAX; hop++) {
@@ -92,12 +93,13 @@ static bool carry_by_lid(struct fabric *fabric, const struct umad_hdr *hdr, stru
 		}
 		if (out > node->port_count)
 			return no_route(fabric, journey, "the forwarding table has no port for it");
-		if (out == 0 && port_has_lid(end_port(fabric, journey->port), dlid))
+		if (out == 0 && port_has_lid(end_port(journey->port), dlid))
 			return arrive(fabric, journey, "its own LID");
 		if (out == 0)
 			return lose(fabric, journey, journey->port, COUNTER_RCV_ERRORS,
 				    COUNTER_MALFORMED_ERRORS, "this port has another LID");
-		if (!cross(fabric, hdr, journey, node_port(fabric, node, out), "forwarding table"))
+		if (!cross(fabric, hdr, journey, port_sibling(journey->port, out),
+			   "forwarding table"))
 			return false;
 	}
 	return lose(fabric, journey, journey->port, COUNTER_SWITCH_RELAY_ERRORS,
@@ -120,9 +122,8 @@ static bool carry_directed(struct fabric *fabric, union packet_mad *mad, struct 
 
 	/* Each step moves the hop pointer one way, so this ends. */
 	for (;;) {
-		struct node *node = port_node(fabric, journey->port);
-		struct smi_place at = { node_is_switch(node), by_path, journey->port->number,
-					node->port_count };
+		struct port *here = journey->port;
+		struct smi_place at = { here->on_switch, by_path, here->number, here->last_number };
 		struct smi_step step;
 
 		journey->cable_hop_ptr = mad->smp.hop_ptr;
@@ -130,7 +131,7 @@ static bool carry_directed(struct fabric *fabric, union packet_mad *mad, struct 
 		by_path = step.action == SMI_OUT_PORT;
 		if (by_path) {
 			journey->slid = journey->dlid = LID_PERMISSIVE;
-			if (!cross(fabric, &mad->hdr, journey, node_port(fabric, node, step.next),
+			if (!cross(fabric, &mad->hdr, journey, port_sibling(here, step.next),
 				   step.rule))
 				return false;
 			continue;
@@ -138,7 +139,7 @@ static bool carry_directed(struct fabric *fabric, union packet_mad *mad, struct 
 		note(fabric, journey, NULL, step.rule);
 		if (step.action != SMI_BY_LID)
 			return step.action == SMI_DELIVER;
-		journey->slid = port_lid(node_port(fabric, node, 0));
+		journey->slid = port_lid(end_port(here));
 		journey->dlid = step.next;
 		if (!carry_by_lid(fabric, &mad->hdr, journey))
 			return false;

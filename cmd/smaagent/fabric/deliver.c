@@ -76,7 +76,7 @@ static enum landing hand_to_program(struct fabric *fabric, struct flight *flight
 
 static enum landing land(struct fabric *fabric, struct flight *flight)
 {
-	struct port *in = flight->journey.port, *port = end_port(fabric, in);
+	struct port *in = flight->journey.port, *port = end_port(in);
 	struct packet *packet = flight->packet;
 	struct umad_hdr *hdr = &packet->mad.hdr;
 	enum fault_verdict verdict;
@@ -113,7 +113,7 @@ static bool take_off(struct fabric *fabric, struct flight *flight, struct port *
 {
 	struct packet *packet = flight->packet;
 	struct packet_address *address = &packet->address;
-	struct port *port = end_port(fabric, from);
+	struct port *port = end_port(from);
 
 	packet->sender_port = port_index(fabric, port);
 	packet->sender_slot = slot ? slot_index(fabric, slot) : NONE;

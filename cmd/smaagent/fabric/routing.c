@@ -33,9 +33,9 @@ struct router {
 	uint16_t top;
 };
 
-static bool is_addressed(const struct fabric *fabric, const struct port *port)
+static bool is_addressed(const struct port *port)
 {
-	return node_is_switch(port_node(fabric, port)) == (port->number == 0);
+	return port->on_switch == (port->number == 0);
 }
 
 static bool take_lids(bool *used, uint32_t lid, uint32_t count)
@@ -57,7 +57,7 @@ static int assign_lids(struct fabric *fabric)
 		if (port->info.lid && !take_lids(used, port_lid(port), 1U << port->info.lmc))
 			port->info.lid = 0;
 	for (struct port *port = fabric->ports; port < end; port++) {
-		if (port->info.lid || port->info.state == PORT_DOWN || !is_addressed(fabric, port))
+		if (port->info.lid || port->info.state == PORT_DOWN || !is_addressed(port))
 			continue;
 		while (next < LID_UNICAST_END && used[next])
 			next++;

@@ -25,7 +25,7 @@ static uint16_t get_node_info(struct sma_request *request)
 		.port_count = node->port_count,
 		.system_guid = htobe64(node->system_guid),
 		.guid = htobe64(node->guid),
-		.port_guid = htobe64(end_port(request->fabric, request->in)->guid),
+		.port_guid = htobe64(end_port(request->in)->guid),
 		.partition_cap = htobe16(node_is_switch(node) ? SWITCH_PKEYS : PORT_PKEYS),
 		.device_id = htobe16(node->device_id),
 		.local_port_vendor_id =
@@ -119,7 +119,7 @@ static void report_bad_m_key(struct fabric *fabric, struct port *port, const str
  */
 static bool check_m_key(struct sma_request *request, const struct packet *packet)
 {
-	struct port *port = end_port(request->fabric, request->in);
+	struct port *port = end_port(request->in);
 	const struct umad_smp *smp = &packet->mad.smp;
 	struct port_info *info = &port->info;
 	uint64_t *lease_end;
@@ -185,7 +185,7 @@ bool sma_handle(struct fabric *fabric, struct port *in, struct packet *packet,
 	if (!check_m_key(&request, packet))
 		return false;
 	if (hdr->method == UMAD_METHOD_TRAP_REPRESS) {
-		trap_repress(fabric, end_port(fabric, in), hdr);
+		trap_repress(fabric, end_port(in), hdr);
 		return false;
 	}
 	hdr_make_response(hdr, answer(&request, hdr));

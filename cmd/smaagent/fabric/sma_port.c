@@ -139,7 +139,7 @@ uint16_t sma_set_port_info(struct sma_request *request)
 		return SMA_INVALID;
 	memcpy(&wanted, request->data, sizeof(wanted));
 	info = port->info;
-	is_end_port = port == end_port(request->fabric, port);
+	is_end_port = port == end_port(port);
 	if (is_end_port && !take_addresses(&info, &wanted))
 		return SMA_INVALID;
 	/* A base port 0 has no link settings and no state machine. */

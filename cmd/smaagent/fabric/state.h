@@ -68,6 +68,8 @@ struct port {
 	uint32_t node;
 	uint32_t peer;
 	uint8_t number;
+	uint8_t last_number; /* these two repeat the node's, to spare each hop a look there */
+	bool on_switch;
 	uint8_t cable_width; /* enum link_width: the most that the cable trains to */
 	uint8_t cable_speed; /* enum link_speed */
 	uint8_t mlnx_supported;
@@ -80,7 +82,7 @@ struct port {
 	bool has_counters; /* else port_counters is all zero, and is left unmapped */
 	bool issm_watched;
 	bool issm_held;
-};
+} __attribute__((aligned(64)));
 
 enum trap_kind {
 	TRAP_LINK_STATE,
@@ -256,9 +258,15 @@ static inline bool node_is_switch(const struct node *node)
 }
 
 /* The port whose LID, GUID, keys and agents serve a packet that came in by @port. */
-static inline struct port *end_port(const struct fabric *fabric, struct port *port)
+static inline struct port *end_port(struct port *port)
 {
-	return node_is_switch(port_node(fabric, port)) ? port - port->number : port;
+	return port->on_switch ? port - port->number : port;
+}
+
+/* Another port of the same node. */
+static inline struct port *port_sibling(struct port *port, unsigned int number)
+{
+	return port - port->number + number;
 }
 
 static inline struct port *port_peer(const struct fabric *fabric, const struct port *port)

@@ -24,7 +24,7 @@ static void attach(void)
 	}
 	index = port ? strtoul(port, NULL, 10) : fabric->header->home_port;
 	if (index < fabric->header->size.ports)
-		default_port = end_port(fabric, &fabric->ports[index]);
+		__atomic_store_n(&default_port, end_port(&fabric->ports[index]), __ATOMIC_RELEASE);
 	else
 		fprintf(stderr, "smaagent: " ENV_PORT " names no port of this fabric\n");
 }
@@ -33,7 +33,8 @@ struct fabric *attached_fabric(void)
 {
 	static pthread_once_t once = PTHREAD_ONCE_INIT;
 
-	pthread_once(&once, attach);
+	if (!__atomic_load_n(&default_port, __ATOMIC_ACQUIRE))
+		pthread_once(&once, attach);
 	return default_port ? fabric : NULL;
 }
 

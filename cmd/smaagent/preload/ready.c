@@ -41,12 +41,29 @@ bool ready_grow(struct ready_queue *queue)
 	return true;
 }
 
+/* read() and write() would let the thread be cancelled half way. */
+void ready_signal(int fd)
+{
+	uint64_t one = 1;
+
+	if (fd >= 0)
+		syscall(SYS_write, fd, &one, sizeof(one));
+}
+
 void ready_set_readable(struct ready_queue *queue, bool readable)
 {
-	uint64_t count = 1;
+	uint64_t taken;
 
-	/* read() and write() would let the thread be cancelled with the lock held. */
-	if (queue->readable != readable)
-		syscall(readable ? SYS_write : SYS_read, queue->fd, &count, sizeof(count));
+	if (readable && !queue->readable) {
+		queue->unread++;
+		queue->owes_signal = true;
+		if (queue->exact)
+			ready_signal(ready_take_signal(queue));
+	} else if (!readable) {
+		if (ready_take_signal(queue) >= 0)
+			queue->unread--;
+		if (queue->unread && syscall(SYS_read, queue->fd, &taken, sizeof(taken)) > 0)
+			queue->unread -= taken;
+	}
 	queue->readable = readable;
 }

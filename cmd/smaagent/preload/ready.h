@@ -22,7 +22,9 @@ struct ready_queue {
 	uint32_t head;
 	uint32_t tail;
 	int fd;
+	uint32_t unread; /* signals given or owed, and not yet taken back */
 	bool readable;
+	bool owes_signal;
 	bool exact;
 };
 
@@ -30,6 +32,20 @@ int ready_open(struct ready_queue *queue);
 void ready_close(struct ready_queue *queue);
 bool ready_grow(struct ready_queue *queue);
 void ready_set_readable(struct ready_queue *queue, bool readable);
+
+/*
+ * A thread that is woken under the lock would only block on it. So whoever drops the lock takes
+ * any signal that is owed, as a descriptor or -1, and then gives it.
+ */
+static inline int ready_take_signal(struct ready_queue *queue)
+{
+	if (!queue->owes_signal)
+		return -1;
+	queue->owes_signal = false;
+	return queue->fd;
+}
+
+void ready_signal(int fd);
 
 /* Room for one more message, which ready_push() then adds. NULL if the queue is full. */
 static inline struct message *ready_reserve(struct ready_queue *queue)
@@ -54,7 +70,10 @@ static inline struct message *ready_peek(const struct ready_queue *queue)
 
 static inline void ready_pop(struct ready_queue *queue)
 {
-	free(queue->messages[queue->head++ & (queue->room - 1)].whole);
+	uint8_t *whole = queue->messages[queue->head++ & (queue->room - 1)].whole;
+
+	if (whole)
+		free(whole);
 	if (queue->exact && queue->head == queue->tail)
 		ready_set_readable(queue, false);
 }

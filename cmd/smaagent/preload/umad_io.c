@@ -38,7 +38,10 @@ static inline struct mad_port *enter(int id)
 
 static void leave(struct mad_port *port)
 {
+	int owed = ready_take_signal(&port->ready);
+
 	fabric_unlock(port->endpoint.fabric);
+	ready_signal(owed);
 }
 
 EXPORT int umad_open_port(const char *ca_name, int portnum)

@@ -34,10 +34,19 @@ static void *work(void *argument)
 		mad_port_advance(port);
 		next = mad_port_next_ns(port);
 		wake_reader_if_late(port, next);
+		if (port->ready.owes_signal) {
+			int owed = ready_take_signal(&port->ready);
+
+			fabric_unlock(fabric);
+			ready_signal(owed);
+			fabric_lock(fabric);
+			continue;
+		}
 		port->worker_until_ns = saturating_add(next, lateness_allowed(port));
 		slot_sleep(fabric, port->endpoint.slot, port->worker_until_ns);
 	}
 	ready_set_readable(&port->ready, true);
+	ready_signal(ready_take_signal(&port->ready));
 	/* A server left in the background of `smaagent run` would otherwise wait for ever. */
 	if (!port->closing && fabric->header->is_private)
 		kill(getpid(), SIGTERM);
