@@ -217,9 +217,12 @@ static void take_results(const struct worker *worker, struct job *jobs)
 
 static void dismiss(const struct shift *shift, struct worker *worker)
 {
-	for (size_t i = 0; i < shift->count; i++)
-		if (shift->board->claimed_by[i] == worker->pid)
+	for (size_t i = 0; i < shift->count; i++) {
+		if (shift->board->claimed_by[i] == worker->pid && shift->jobs[i].error == -ECHILD) {
+			shift->jobs[i].error = -ETIME;
 			worker->stuck_on = shift->jobs[i].key;
+		}
+	}
 	kill(worker->pid, SIGKILL);
 	close(worker->fd);
 	worker->fd = -1;
@@ -264,6 +267,10 @@ int crew_run(struct crew *crew, struct job *jobs, size_t count, const struct wor
 		return -errno;
 
 	err = supervise(&shift, allowed_ns);
+	/* A job that was claimed ended with its worker, unless what follows shows otherwise. */
+	for (size_t i = 0; i < count; i++)
+		if (shift.board->claimed_by[i])
+			jobs[i].error = -ECHILD;
 	for (size_t i = 0; i < crew->count; i++) {
 		take_results(&crew->workers[i], jobs);
 		if (crew->workers[i].fd >= 0)

@@ -14,7 +14,8 @@
 
 struct job {
 	uint64_t key; /* the same from run to run */
-	/* The outcome. -ETIME if it did not finish, -EBUSY if it is still stuck from before. */
+	/* -ETIME if it did not finish, -EBUSY if still stuck from before, -ECHILD if its worker
+	 * died. */
 	int error;
 	const void *result; /* aligned for any type; lasts until the next run */
 	size_t size;

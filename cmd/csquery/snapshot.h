@@ -62,7 +62,7 @@ struct port {
 	uint64_t epoch;	    /* changes when all the port's counters restart; 0 if not known */
 	uint64_t bytes_per_second; /* what the link can carry, or 0 if not known */
 	uint32_t mbps;		   /* the link's nominal rate, or 0 if not known */
-	uint32_t capable_mbps; /* what both of its ends support, or 0 if not known */
+	uint32_t capable_mbps;	   /* what both of its ends support, or 0 if not known */
 	uint32_t delay_us; /* how long after the start of the source's read this port answered */
 	uint32_t first;	   /* of the port's readings, which are adjacent, one a counter at most */
 	uint16_t count;

@@ -59,6 +59,8 @@ static void report_device(const char *name, const struct job *job)
 		complain("%s did not answer in time; see --timeout and --exclude", name);
 	else if (error == -EBUSY)
 		complain("%s has still not answered an earlier read", name);
+	else if (error == -ECHILD)
+		complain("the process that was reading %s was killed", name);
 	else if (is_gone(job))
 		complain("skipping %s: it was removed, or its link dangles", name);
 	else

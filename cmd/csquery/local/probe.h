@@ -24,9 +24,9 @@ struct device_record {
 	bool is_mlx5;
 	bool skipped;
 	char description[72];
-	char firmware[72];
-	char board[72];
-	char model[72];
+	char firmware[256];
+	char board[256];
+	char model[256];
 };
 
 struct port_record {
