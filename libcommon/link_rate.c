@@ -27,7 +27,7 @@ static const struct {
 	[LINK_EDR] = { "EDR", { .base = 4, .ext = 2 }, 25000, 25000 },
 	[LINK_HDR] = { "HDR", { .base = 4, .ext = 4 }, 50000, 50000 },
 	[LINK_NDR] = { "NDR", { .base = 4, .ext = 8 }, 100000, 100000 },
-	[LINK_XDR] = { "XDR", { .base = 4, .ext2 = 2 }, 200000, 200000 },
+	[LINK_XDR] = { "XDR", { .base = 4, .ext2 = 1 }, 200000, 200000 },
 };
 
 const char *link_width_name(enum link_width width)
