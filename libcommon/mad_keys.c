@@ -11,6 +11,7 @@
 #define DEVICE_MGMT_KEY_AT 40
 #define NOTICE_TRAP_NUMBER_AT 4
 #define NOTICE_BAD_KEY_AT 24
+#define NOTICE_BAD_CC_KEY_AT 26
 #define CC_ATTR_KEY_INFO 0x12
 #define BM_ATTR_KEY_INFO 0x10
 #define RMPP_TYPE_DATA 1
@@ -117,6 +118,9 @@ void mad_hide_keys(uint8_t mad[MAD_SIZE])
 		hide(mad + HEADER_KEY_AT);
 		if (attribute == (class == UMAD_CLASS_BM ? BM_ATTR_KEY_INFO : CC_ATTR_KEY_INFO))
 			hide(data);
+		else if (attribute == UMAD_ATTR_NOTICE) // their traps repeat a refused key too
+			hide(data +
+			     (class == UMAD_CLASS_BM ? NOTICE_BAD_KEY_AT : NOTICE_BAD_CC_KEY_AT));
 		break;
 	case UMAD_CLASS_DEVICE_MGMT:
 		hide(mad + DEVICE_MGMT_KEY_AT);

@@ -96,7 +96,10 @@ static void show_list(struct output *output, const char *list)
 
 static void add_heading(struct output *output, size_t position)
 {
-	for (const char *c = output->type->columns[output->shown[position].column].name; *c; c++)
+	const struct column *column = &output->type->columns[output->shown[position].column];
+	const bool renamed = column->heading && output->format != FORMAT_CSV;
+
+	for (const char *c = renamed ? column->heading : column->name; *c; c++)
 		text_char(&output->line,
 			  (char)(output->format == FORMAT_CSV ? *c : toupper((uint8_t)*c)));
 }

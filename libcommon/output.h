@@ -28,6 +28,7 @@ struct column {
 	const char *name; /* the JSON key; in capitals, the table heading */
 	const char *help;
 	unsigned int flags;
+	const char *heading; /* in a table, where the name has a unit that the cells scale away */
 };
 
 struct record_type {

@@ -105,6 +105,11 @@ static inline struct value value_in(enum value_unit unit, struct value value)
 	return value;
 }
 
+static inline struct value value_microseconds(int64_t ns)
+{
+	return value_in(UNIT_MICROSECONDS, value_real((double)ns / NS_PER_US));
+}
+
 static inline struct value value_toned(enum value_tone tone, struct value value)
 {
 	value.tone = tone;

@@ -165,7 +165,8 @@ static struct live_cached_port *find_or_add(struct live_port_cache *cache,
 	*cached = (struct live_cached_port){
 		.number = envelope->port,
 		.pkey_index = envelope->pkey_index,
-		// If the device has already gone, it is better to leave LIDs out than to make them up.
+		// If the device has already gone, it is better to leave LIDs out than to make them
+		// up.
 		.port.is_roce = envelope->flags & LIVE_HAS_GRH,
 	};
 	copy_string(cached->device, sizeof(cached->device), envelope->device);

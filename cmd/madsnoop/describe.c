@@ -1,0 +1,251 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+// Puts a class's headers and an attribute's own description together.
+#include "describe.h"
+
+#include "address.h"
+#include "names.h"
+#include "sa.h"
+
+static const uint8_t *attribute_data(const struct sighting *sighting)
+{
+	const uint8_t *mad = sighting->event.mad;
+
+	if (mad_class(mad) == UMAD_CLASS_SUBN_ADM)
+		return sighting->records.count ? sighting->records.data : NULL;
+	if (mad_class(mad) == UMAD_CLASS_CM && mad_attr_id(mad) >= UMAD_CM_ATTR_REQ)
+		return mad + CM_DATA_AT;
+	if (!mad_carries_data(mad) || mad_rmpp(mad).type > RMPP_DATA)
+		return NULL;
+	if (mad_has_oui(mad))
+		return mad + MAD_AT(umad_vendor_packet, data);
+	switch (mad_class(mad)) {
+	case UMAD_CLASS_CM:
+	case UMAD_CLASS_VENDOR_RANGE1_START:
+		return mad + MAD_HEADER_SIZE;
+	default:
+		return mad + CLASS_DATA_AT;
+	}
+}
+
+struct subject subject_of(const struct sighting *sighting, struct nodes *nodes,
+			  struct layouts *layouts)
+{
+	return (struct subject){ sighting, sighting->event.mad, attribute_data(sighting), nodes,
+				 layouts };
+}
+
+static const char *rmpp_type_words(uint64_t type)
+{
+	static const char *const words[] = { [RMPP_DATA] = "DATA",
+					     [RMPP_ACK] = "ACK",
+					     [RMPP_STOP] = "STOP",
+					     [RMPP_ABORT] = "ABORT" };
+
+	return WORD_FROM(words, type);
+}
+
+static const char *rmpp_status_words(uint64_t status)
+{
+	static const char *const words[] = {
+		[1] = "resources exhausted",
+		[118] = "took too long",
+		[119] = "inconsistent last segment and length",
+		[120] = "inconsistent first segment and number",
+		[121] = "bad type",
+		[122] = "window too small",
+		[123] = "segment number too big",
+		[124] = "illegal status",
+		[125] = "unsupported version",
+		[126] = "too many retries",
+		[127] = "unspecified",
+	};
+
+	return WORD_FROM(words, status);
+}
+
+// The first segment gives the length of all payloads, each of which repeats the SA header.
+static void describe_table_size(struct text *text, const uint8_t *mad, struct rmpp rmpp)
+{
+	const uint64_t segments =
+		((uint64_t)rmpp.length + UMAD_LEN_RMPP_DATA - 1) / UMAD_LEN_RMPP_DATA;
+	const uint64_t headers = segments * (UMAD_LEN_RMPP_DATA - UMAD_LEN_SA_DATA);
+	const uint64_t count = sa_stride(mad) && rmpp.length > headers ?
+				       (rmpp.length - headers) / sa_stride(mad) :
+				       0;
+
+	if (!rmpp.length)
+		return;
+	say_uint(text, " ", count);
+	text_add(text, count == 1 ? " record" : " records");
+}
+
+// Returns whether the attribute is worth describing as well.
+static bool describe_transfer(struct text *text, const uint8_t *mad)
+{
+	const struct rmpp rmpp = mad_rmpp(mad);
+
+	if (rmpp.type == RMPP_NONE)
+		return true;
+	if (rmpp.type == RMPP_ACK) {
+		say_uint(text, " ACK segment ", rmpp.segment);
+		say_uint(text, " window ", rmpp.length);
+	} else if (rmpp.type != RMPP_DATA) {
+		say_words(text, " ", rmpp_type_words(rmpp.type), rmpp.type);
+		say_words(text, ": ", rmpp_status_words(rmpp.status), rmpp.status);
+	} else if (!(rmpp.flags & RMPP_FIRST)) {
+		say_uint(text, rmpp.flags & RMPP_LAST ? " last segment " : " segment ",
+			 rmpp.segment);
+	} else {
+		if (!(rmpp.flags & RMPP_LAST))
+			text_add(text, " segment 1 of");
+		if (mad_class(mad) == UMAD_CLASS_SUBN_ADM && mad_is_response(mad))
+			describe_table_size(text, mad, rmpp);
+		else
+			say_uint(text, " length ", rmpp.length);
+		return true;
+	}
+	return false;
+}
+
+void describe_briefly(struct text *text, const struct subject *subject)
+{
+	const uint8_t *mad = subject->mad;
+	const struct attribute *attribute = attribute_find(mad_class(mad), mad_attr_id(mad));
+
+	if (subject->sighting->event.missing) {
+		say_uint(text, " [cut to ", MAD_SIZE - subject->sighting->event.missing);
+		text_add(text, " bytes]");
+	} else {
+		if (mad_has_oui(mad))
+			say_hex(text, " oui ", mad_oui(mad), 6);
+		if (describe_transfer(text, mad) && attribute && attribute->summarise)
+			attribute->summarise(text, subject);
+		else if (mad_attr_mod(mad) && !mad_rmpp(mad).type)
+			say_hex(text, " modifier ", mad_attr_mod(mad), 0);
+	}
+	if (mad_status(mad)) {
+		text_char(text, ' ');
+		print_status(text, mad_class(mad), mad_status(mad));
+	}
+}
+
+static const struct field header_fields[] = {
+	DEC("BaseVersion", 0, 0, 8),
+	HEX("Class", 1, 0, 8),
+	DEC("ClassVersion", 2, 0, 8),
+	HEX("Method", 3, 0, 8),
+	HEX("Status", 4, 0, 16),
+	HEX("ClassSpecific", 6, 0, 16),
+	HEX("TransactionID", 8, 0, 64),
+	HEX("AttributeID", 16, 0, 16),
+	HEX("AttributeModifier", 20, 0, 32),
+	END,
+};
+
+static const struct field smp_fields[] = {
+	KEY("Mkey", MAD_AT(umad_smp, mkey), 8),
+	END,
+};
+
+static const struct field directed_fields[] = {
+	NESTED(NULL, 0, smp_fields),
+	DEC("Returning", MAD_AT(umad_smp, status), 0, 1),
+	DEC("HopPointer", MAD_AT(umad_smp, hop_ptr), 0, 8),
+	DEC("HopCount", MAD_AT(umad_smp, hop_cnt), 0, 8),
+	DEC("DrSLID", MAD_AT(umad_smp, dr_slid), 0, 16),
+	DEC("DrDLID", MAD_AT(umad_smp, dr_dlid), 0, 16),
+	END,
+};
+
+static const struct field rmpp_fields[] = {
+	DEC("Version", 24, 0, 8),
+	WORDS("Type", 25, 0, 8, rmpp_type_words),
+	DEC("ResponseTime", 26, 0, 5),
+	HEX("Flags", 26, 5, 3),
+	WORDS("Status", 27, 0, 8, rmpp_status_words),
+	DEC("Segment", 28, 0, 32),
+	DEC("LengthOrWindow", 32, 0, 32),
+	END,
+};
+
+static const struct field sa_fields[] = {
+	KEY("SmKey", MAD_AT(umad_sa_packet, sm_key), 8),
+	DEC("AttributeOffset", MAD_AT(umad_sa_packet, attr_offset), 0, 16),
+	HEX("ComponentMask", MAD_AT(umad_sa_packet, comp_mask), 0, 64),
+	END,
+};
+
+static const struct field vendor_fields[] = {
+	HEX("OUI", MAD_AT(umad_vendor_packet, oui), 0, 24),
+	END,
+};
+
+static void describe_group(struct field_sink *sink, const char *title, uint32_t number,
+			   const struct field *fields, const uint8_t *data)
+{
+	fields_begin(sink, title, number);
+	fields_print(sink, fields, data);
+}
+
+static void describe_route(struct field_sink *sink, const char *name, const uint8_t *mad, size_t at)
+{
+	struct text route = { 0 };
+
+	route_print(&route, mad + at, smp_hop_count(mad));
+	fields_print_text(sink, name, text_string(&route));
+	text_free(&route);
+}
+
+static void describe_components(struct field_sink *sink, const struct field *fields, uint64_t mask)
+{
+	struct text names = { 0 };
+
+	fields_print_selected(sink->layouts, &names, fields, mask, NULL);
+	if (names.length)
+		fields_print_text(sink, "Components", text_string(&names) + 1);
+	text_free(&names);
+}
+
+static void describe_headers(struct field_sink *sink, const uint8_t *mad,
+			     const struct field *fields)
+{
+	if (mad_is_smp(mad))
+		describe_group(sink, "SMP", 0, mad_is_directed(mad) ? directed_fields : smp_fields,
+			       mad);
+	if (mad_is_directed(mad)) {
+		describe_route(sink, "InitialPath", mad, MAD_AT(umad_smp, initial_path));
+		describe_route(sink, "ReturnPath", mad, MAD_AT(umad_smp, return_path));
+	}
+	if (mad_rmpp(mad).type)
+		describe_group(sink, "RMPP", 0, rmpp_fields, mad);
+	if (mad_has_oui(mad))
+		describe_group(sink, "Vendor", 0, vendor_fields, mad);
+	if (mad_class(mad) == UMAD_CLASS_SUBN_ADM) {
+		describe_group(sink, "SA", 0, sa_fields, mad);
+		if (fields)
+			describe_components(sink, fields, sa_component_mask(mad));
+	}
+}
+
+void describe_fully(struct field_sink *sink, const struct subject *subject)
+{
+	const struct records *records = &subject->sighting->records;
+	const uint8_t *mad = subject->mad;
+	const struct attribute *attribute = attribute_find(mad_class(mad), mad_attr_id(mad));
+	const struct field *fields = attribute ? attribute->fields : NULL;
+	const char *name = attribute_name(mad_class(mad), mad_attr_id(mad));
+
+	describe_group(sink, "MAD", 0, header_fields, mad);
+	if (subject->sighting->event.missing)
+		return;
+	describe_headers(sink, mad, fields);
+	if (!fields || !subject->data)
+		return;
+	if (mad_rmpp(mad).type != RMPP_DATA || !mad_is_response(mad) || !records->count) {
+		describe_group(sink, name, 0, fields, subject->data);
+		return;
+	}
+	for (uint32_t i = 0; i < records->count; i++)
+		describe_group(sink, name, records->first + i + 1, fields,
+			       records->data + (size_t)i * records->stride);
+}

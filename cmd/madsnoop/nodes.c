@@ -1,0 +1,219 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+// Finds nodes and their names.
+#include <errno.h>
+#include <stdlib.h>
+
+#include "attribute.h"
+#include "libcommon/message.h"
+#include "nodes_private.h"
+
+static void index_file(struct nodes *nodes)
+{
+	const struct topology *topology = &nodes->topology;
+
+	nodes->file_lids = xcalloc(TOPO_LID_MAX + 1, sizeof(*nodes->file_lids));
+	for (uint32_t i = 0; i < topology->port_count; i++) {
+		const struct topo_port *port = &topology->ports[i];
+		const uint32_t end = port->lid + (1U << port->lmc);
+
+		guid_map_add(&nodes->file_ports, port->guid, port->node);
+		for (uint32_t lid = port->lid; lid && lid < end && lid <= TOPO_LID_MAX; lid++)
+			nodes->file_lids[lid] = topology->nodes[port->node].guid;
+	}
+}
+
+static int load_files(struct nodes *nodes, const struct node_sources *sources)
+{
+	struct file_error error;
+	int result = 0;
+
+	if (sources->topology)
+		result = topo_load(&nodes->topology, sources->topology, &error);
+	if (!result && sources->name_map)
+		result = node_names_load(&nodes->names, sources->name_map, &error);
+	if (result) {
+		complain("%s", error.message);
+		return result;
+	}
+	if (sources->topology)
+		index_file(nodes);
+	if (!sources->start)
+		return 0;
+	result = topo_lookup(&nodes->topology, sources->start);
+	if (result < 0) {
+		complain("--node: %s has %s \"%s\"", sources->topology,
+			 result == -ENOTUNIQ ? "several nodes named" : "no node", sources->start);
+		return result;
+	}
+	nodes->start = nodes->topology.nodes[result].guid;
+	return 0;
+}
+
+int nodes_open(const struct node_sources *sources, struct nodes **nodes)
+{
+	*nodes = xcalloc(1, sizeof(**nodes));
+	(*nodes)->live = sources->live;
+	(*nodes)->addresses = TABLE_OF(uint64_t, 2 * LEARNED_MAX);
+	(*nodes)->ports = TABLE_OF(uint64_t, LEARNED_MAX);
+	(*nodes)->learned = TABLE_OF(struct learned_node, LEARNED_MAX);
+	return load_files(*nodes, sources);
+}
+
+void nodes_close(struct nodes *nodes)
+{
+	if (!nodes)
+		return;
+	topo_free(&nodes->topology);
+	node_names_free(&nodes->names);
+	free(nodes->file_lids);
+	guid_map_free(&nodes->file_ports);
+	table_clear(&nodes->addresses);
+	table_clear(&nodes->ports);
+	table_clear(&nodes->learned);
+	free(nodes);
+}
+
+static uint64_t learned_at(const struct nodes *nodes, const struct address *address)
+{
+	const uint64_t *node =
+		nodes->addresses.count ? table_find(&nodes->addresses, address_key(address)) : NULL;
+
+	return node ? *node : 0;
+}
+
+uint64_t nodes_at_lid(const struct nodes *nodes, uint64_t subnet, uint16_t lid)
+{
+	const uint64_t *node = table_find(&nodes->addresses, lid_key(subnet, lid));
+
+	if (node && *node)
+		return *node;
+	return nodes->file_lids && lid <= TOPO_LID_MAX ? nodes->file_lids[lid] : 0;
+}
+
+uint64_t nodes_with_port(const struct nodes *nodes, uint64_t port_guid)
+{
+	const uint64_t *node = table_find(&nodes->ports, (struct key){ port_guid, 0 });
+	const uint32_t index = node ? GUID_MAP_NONE : guid_map_find(&nodes->file_ports, port_guid);
+
+	if (index != GUID_MAP_NONE)
+		return nodes->topology.nodes[index].guid;
+	// A name map may list the GUID, though we know no node for it.
+	return node ? *node : port_guid;
+}
+
+uint64_t nodes_at_gid(const struct nodes *nodes, const uint8_t gid[16])
+{
+	const bool multicast = gid[0] == 0xff, ipv4 = !load_be64(gid);
+
+	return multicast || ipv4 ? 0 : nodes_with_port(nodes, load_be64(gid + 8));
+}
+
+static uint64_t cabled_to(const struct topology *topology, uint64_t node, uint8_t port)
+{
+	const uint32_t index = topo_find_node(topology, node);
+	uint32_t peer;
+
+	if (index == TOPO_NONE || !port || port > topology->nodes[index].port_count)
+		return 0;
+	peer = topo_port(topology, index, port)->peer;
+	return peer == TOPO_NONE ? 0 : topology->nodes[topology->ports[peer].node].guid;
+}
+
+// Nothing has shown where the route starts, so take the file's word, and say so.
+static uint64_t presumed_start(struct nodes *nodes, const struct address *route)
+{
+	const struct topology *topology = &nodes->topology;
+	uint64_t node;
+
+	if (route->lid)
+		return nodes_at_lid(nodes, route->scope, route->lid);
+	if (!(route->scope & ORIGIN_HERE) || topology->origin >= topology->port_count)
+		return 0;
+	if (nodes->start)
+		return nodes->start;
+	node = topology->nodes[topology->ports[topology->origin].node].guid;
+	if (!nodes->has_warned && route->hops)
+		complain(
+			"taking routes to start at \"%s\", as the topology file does; --node changes that",
+			nodes_name(nodes, node));
+	nodes->has_warned |= route->hops > 0;
+	return node;
+}
+
+// Goes back to the last node that the traffic has shown, then on along the file's cables.
+static uint64_t follow_route(struct nodes *nodes, const struct address *route, uint8_t hops)
+{
+	struct address start = *route;
+	uint64_t node;
+
+	start.hops = hops;
+	node = learned_at(nodes, &start);
+	if (node || !nodes->topology.node_count)
+		return node || hops || !route->lid ? node : presumed_start(nodes, route);
+	while (!node && start.hops) {
+		start.hops--;
+		node = learned_at(nodes, &start);
+	}
+	if (!node)
+		node = presumed_start(nodes, route);
+	while (node && start.hops < hops)
+		node = cabled_to(&nodes->topology, node, route->bytes[++start.hops]);
+	return node;
+}
+
+uint64_t nodes_at(struct nodes *nodes, const struct address *address)
+{
+	switch (address->kind) {
+	case ADDRESS_LID:
+		return nodes_at_lid(nodes, address->scope, address->lid);
+	case ADDRESS_GID:
+		return nodes_at_gid(nodes, address->bytes);
+	case ADDRESS_ROUTE:
+		return follow_route(nodes, address, address->hops);
+	default:
+		return 0;
+	}
+}
+
+uint64_t nodes_before(struct nodes *nodes, const struct address *route)
+{
+	return route->kind == ADDRESS_ROUTE && route->hops ?
+		       follow_route(nodes, route, route->hops - 1) :
+		       0;
+}
+
+const char *nodes_name(const struct nodes *nodes, uint64_t node)
+{
+	const struct learned_node *learned;
+	const char *mapped;
+	uint32_t index;
+
+	if (!node)
+		return NULL;
+	mapped = node_names_find(&nodes->names, node, NULL);
+	if (mapped)
+		return mapped;
+	learned = table_find(&nodes->learned, (struct key){ node, 0 });
+	if (learned && learned->description[0])
+		return learned->description;
+	index = topo_find_node(&nodes->topology, node);
+	return index == TOPO_NONE ? NULL : nodes->topology.nodes[index].description;
+}
+
+void nodes_describe(struct nodes *nodes, struct text *text, const struct address *address)
+{
+	const char *name = nodes_name(nodes, nodes_at(nodes, address));
+	const char *before = nodes_name(nodes, nodes_before(nodes, address));
+
+	if (!name && !before)
+		return;
+	text_add(text, " (");
+	if (before) {
+		text_terminal(text, before);
+		say_uint(text, " port ", address->bytes[address->hops]);
+		text_add(text, name ? " to " : "");
+	}
+	if (name)
+		text_terminal(text, name);
+	text_char(text, ')');
+}

@@ -1,0 +1,34 @@
+/* SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause */
+/*
+ * Which node is behind a LID, a GUID or a route, and what it is called. A node is its GUID, and
+ * zero is none. What the traffic says comes before what a file says.
+ */
+#pragma once
+
+#include "address.h"
+
+struct node_sources {
+	const char *topology; /* each may be NULL */
+	const char *name_map;
+	const char *start; /* the node that routes start from */
+	bool live;
+};
+
+struct nodes;
+
+/* Says why when it fails. */
+int nodes_open(const struct node_sources *sources, struct nodes **nodes);
+void nodes_close(struct nodes *nodes);
+void nodes_learn(struct nodes *nodes, const struct sighting *sighting);
+
+uint64_t nodes_at(struct nodes *nodes, const struct address *address);
+uint64_t nodes_at_lid(const struct nodes *nodes, uint64_t subnet, uint16_t lid);
+uint64_t nodes_at_gid(const struct nodes *nodes, const uint8_t gid[16]);
+uint64_t nodes_with_port(const struct nodes *nodes, uint64_t port_guid);
+/* The node whose port the last hop of a route leaves by. */
+uint64_t nodes_before(struct nodes *nodes, const struct address *route);
+
+/* NULL if unknown. It lasts until the next nodes_learn(). */
+const char *nodes_name(const struct nodes *nodes, uint64_t node);
+/* Appends " (node0211)" or " (leaf12 port 7 to node0211)", as far as that is known. */
+void nodes_describe(struct nodes *nodes, struct text *text, const struct address *address);

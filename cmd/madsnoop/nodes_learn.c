@@ -1,0 +1,153 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+// Learns nodes from the discovery traffic of subnet managers and the diags, and from the SA.
+#include <fcntl.h>
+#include <stdlib.h>
+
+#include "fields.h"
+#include "libcommon/parse.h"
+#include "libcommon/sysfs.h"
+#include "nodes_private.h"
+#include "sa.h"
+
+static void set_node(struct table *table, struct key key, uint64_t node)
+{
+	*(uint64_t *)table_get(table, key) = node;
+}
+
+static struct learned_node *learned_node(struct nodes *nodes, uint64_t node)
+{
+	return table_get(&nodes->learned, (struct key){ node, 0 });
+}
+
+static uint64_t learn_node_info(struct nodes *nodes, const uint8_t *info)
+{
+	const uint64_t node = library_field64(info, IB_NODE_GUID_F);
+
+	learned_node(nodes, node)->type = (uint8_t)library_field(info, IB_NODE_TYPE_F);
+	set_node(&nodes->ports, (struct key){ library_field64(info, IB_NODE_PORT_GUID_F), 0 },
+		 node);
+	return node;
+}
+
+static void learn_description(struct nodes *nodes, uint64_t node, const uint8_t *text)
+{
+	memcpy(learned_node(nodes, node)->description, text, TOPO_DESC_MAX);
+}
+
+static bool is_end_node(const struct nodes *nodes, uint64_t node)
+{
+	const struct learned_node *learned = table_find(&nodes->learned, (struct key){ node, 0 });
+	uint32_t index;
+
+	if (learned && learned->type)
+		return learned->type != TOPO_SWITCH;
+	index = topo_find_node(&nodes->topology, node);
+	return index != TOPO_NONE && nodes->topology.nodes[index].type != TOPO_SWITCH;
+}
+
+static void learn_lids(struct nodes *nodes, const struct mad_event *event,
+		       const struct address *source)
+{
+	const uint8_t *info = event->mad + CLASS_DATA_AT;
+	const uint32_t first = library_field(info, IB_PORT_LID_F);
+	const uint64_t node = first ? nodes_at(nodes, source) : 0;
+	uint32_t end;
+
+	// The LID fields of a switch's outer ports mean nothing.
+	if (!node || (mad_attr_mod(event->mad) & 0xff && !is_end_node(nodes, node)))
+		return;
+	end = first + (1U << library_field(info, IB_PORT_LMC_F));
+	for (uint32_t lid = first; lid < end && lid <= TOPO_LID_MAX; lid++)
+		set_node(&nodes->addresses, lid_key(subnet_of(event), (uint16_t)lid), node);
+}
+
+static void learn_from_smp(struct nodes *nodes, const struct sighting *sighting)
+{
+	const uint8_t *data = sighting->event.mad + CLASS_DATA_AT;
+	const uint16_t attribute = mad_attr_id(sighting->event.mad);
+	struct address source;
+	uint64_t *node;
+
+	if (attribute != UMAD_SM_ATTR_NODE_INFO && attribute != UMAD_SM_ATTR_NODE_DESC &&
+	    attribute != UMAD_SM_ATTR_PORT_INFO)
+		return;
+	address_of(sighting, END_SOURCE, &source);
+	if (source.kind == ADDRESS_NONE)
+		return;
+	if (attribute == UMAD_SM_ATTR_PORT_INFO) {
+		learn_lids(nodes, &sighting->event, &source);
+	} else if (attribute == UMAD_SM_ATTR_NODE_INFO) {
+		set_node(&nodes->addresses, address_key(&source), learn_node_info(nodes, data));
+	} else {
+		// Only NodeInfo proves who is there. With no file to go by, a made-up GUID will do.
+		node = table_get(&nodes->addresses, address_key(&source));
+		if (!*node && !nodes->topology.node_count)
+			*node = hash_mix(address_key(&source).high, address_key(&source).low);
+		if (*node)
+			learn_description(nodes, *node, data);
+	}
+}
+
+static void learn_from_sa(struct nodes *nodes, const struct sighting *sighting)
+{
+	const struct records *records = &sighting->records;
+
+	if (records->stride < NODE_RECORD_DESCRIPTION_AT + TOPO_DESC_MAX)
+		return;
+	for (uint32_t i = 0; i < records->count; i++) {
+		const uint8_t *record = records->data + (size_t)i * records->stride;
+		const uint64_t node = learn_node_info(nodes, record + NODE_RECORD_INFO_AT);
+
+		learn_description(nodes, node, record + NODE_RECORD_DESCRIPTION_AT);
+		set_node(&nodes->addresses, lid_key(subnet_of(&sighting->event), load_be16(record)),
+			 node);
+	}
+}
+
+// The file has "0002:c903:0000:1234".
+static uint64_t guid_of_device(const char *device)
+{
+	char *path = xasprintf("/sys/class/infiniband/%s/node_guid", device);
+	uint8_t address[16] = { 0 };
+	char text[32] = "::";
+
+	if (sysfs_read(AT_FDCWD, path, text + 2, sizeof(text) - 2) > 0)
+		parse_address(text, address);
+	free(path);
+	return load_be64(address + 8);
+}
+
+// A live device has a GUID, and in smaagent's captures the device is the node's description.
+static void learn_start(struct nodes *nodes, const struct sighting *sighting)
+{
+	const struct address start = { .kind = ADDRESS_ROUTE, .scope = sighting->origin };
+	const char *device = sighting->event.device;
+	uint64_t node = nodes->start;
+	int index;
+
+	nodes->last_origin = sighting->origin;
+	if (table_find(&nodes->addresses, address_key(&start)))
+		return;
+	if (!node && nodes->live)
+		node = guid_of_device(device);
+	else if (!node && device[0] && (index = topo_lookup(&nodes->topology, device)) >= 0)
+		node = nodes->topology.nodes[index].guid;
+	set_node(&nodes->addresses, address_key(&start), node);
+}
+
+void nodes_learn(struct nodes *nodes, const struct sighting *sighting)
+{
+	const uint8_t *mad = sighting->event.mad;
+
+	if (sighting->event.missing)
+		return;
+	if (!mad_is_response(mad)) {
+		if (sighting->origin & ORIGIN_HERE && sighting->origin != nodes->last_origin)
+			learn_start(nodes, sighting);
+	} else if (!mad_status(mad) && mad_is_smp(mad) && mad_method(mad) == UMAD_METHOD_GET_RESP) {
+		learn_from_smp(nodes, sighting);
+	} else if (!mad_status(mad) && sighting->records.count &&
+		   mad_attr_id(mad) == UMAD_SA_ATTR_NODE_REC) {
+		learn_from_sa(nodes, sighting);
+	}
+}

@@ -1,0 +1,31 @@
+/* SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause */
+/* What finding nodes and learning them share. */
+#pragma once
+
+#include "libcommon/node_names.h"
+#include "libcommon/topology.h"
+#include "nodes.h"
+
+/* The oldest entry of each table makes way. A subnet has at most 49,151 LIDs. */
+#define LEARNED_MAX 65536
+
+struct learned_node {
+	uint8_t type; /* enum topo_node_type, or zero */
+	char description[TOPO_DESC_MAX + 1];
+};
+
+struct nodes {
+	/* From files. */
+	struct topology topology;
+	struct node_names names;
+	uint64_t *file_lids; /* a node for each LID */
+	struct guid_map file_ports;
+	uint64_t start;
+	bool live, has_warned;
+
+	/* From the traffic. */
+	struct table addresses; /* a node for each address_key() */
+	struct table ports;	/* a node for each port GUID */
+	struct table learned;	/* a struct learned_node for each node */
+	uint64_t last_origin;	/* the last one whose start was looked for */
+};

@@ -1,0 +1,30 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+// Chooses between lines and records.
+#include "print.h"
+
+void printer_open(struct printer *printer, const struct print_options *options, struct nodes *nodes)
+{
+	*printer = (struct printer){ options,
+				     nodes,
+				     layouts_open(),
+				     .colour = wants_colour(stdout),
+				     .previous_ns = NOT_TIMED,
+				     .clock_second = -1 };
+	if (!output_is_table(&options->output) || options->output.columns)
+		printer->output = output_open(&options->output, &event_record);
+}
+
+void printer_print(struct printer *printer, const struct sighting *sighting)
+{
+	const struct subject subject = subject_of(sighting, printer->nodes, printer->layouts);
+
+	(printer->output ? print_record : print_line)(printer, &subject);
+}
+
+void printer_close(struct printer *printer)
+{
+	output_close(printer->output);
+	layouts_close(printer->layouts);
+	text_free(&printer->text);
+	text_free(&printer->members);
+}

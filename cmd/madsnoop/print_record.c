@@ -1,0 +1,199 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+// An event as a record, for JSON, CSV and -o.
+#include "names.h"
+#include "nodes.h"
+#include "print.h"
+
+enum {
+	COL_TIME,
+	COL_EVENT,
+	COL_DIRECTION,
+	COL_DEVICE,
+	COL_PORT,
+	COL_QP,
+	COL_SLID,
+	COL_DLID,
+	COL_ROUTE,
+	COL_SRC_NODE,
+	COL_DST_NODE,
+	COL_CLASS,
+	COL_CLASS_ID,
+	COL_CLASS_VERSION,
+	COL_METHOD,
+	COL_METHOD_ID,
+	COL_ATTR,
+	COL_ATTR_ID,
+	COL_ATTR_MOD,
+	COL_STATUS,
+	COL_TID,
+	COL_LATENCY,
+	COL_PID,
+	COL_COMM,
+	COL_SGID,
+	COL_DGID,
+	COL_SRC_QP,
+	COL_SL,
+	COL_PATH_BITS,
+	COL_PKEY,
+	COL_PKEY_INDEX,
+	COL_HOP_LIMIT,
+	COL_TRAFFIC_CLASS,
+	COL_FLOW_LABEL,
+	COL_TIMEOUT,
+	COL_RETRIES,
+	COL_SEND_STATUS,
+	COL_INFO,
+	COL_COUNT,
+};
+
+static const struct column columns[COL_COUNT] = {
+	[COL_TIME] = { "time" },
+	[COL_EVENT] = { "event" },
+	[COL_DIRECTION] = { "direction" },
+	[COL_DEVICE] = { "device" },
+	[COL_PORT] = { "port" },
+	[COL_QP] = { "qp" },
+	[COL_SLID] = { "slid" },
+	[COL_DLID] = { "dlid" },
+	[COL_ROUTE] = { "route" },
+	[COL_SRC_NODE] = { "src_node" },
+	[COL_DST_NODE] = { "dst_node" },
+	[COL_CLASS] = { "class" },
+	[COL_CLASS_ID] = { "class_id" },
+	[COL_CLASS_VERSION] = { "class_version" },
+	[COL_METHOD] = { "method" },
+	[COL_METHOD_ID] = { "method_id" },
+	[COL_ATTR] = { "attr" },
+	[COL_ATTR_ID] = { "attr_id" },
+	[COL_ATTR_MOD] = { "attr_mod" },
+	[COL_STATUS] = { "status" },
+	[COL_TID] = { "tid" },
+	[COL_LATENCY] = { "latency_us" },
+	[COL_PID] = { "pid" },
+	[COL_COMM] = { "comm" },
+	[COL_SGID] = { "sgid" },
+	[COL_DGID] = { "dgid" },
+	[COL_SRC_QP] = { "src_qp" },
+	[COL_SL] = { "sl" },
+	[COL_PATH_BITS] = { "path_bits" },
+	[COL_PKEY] = { "pkey" },
+	[COL_PKEY_INDEX] = { "pkey_index" },
+	[COL_HOP_LIMIT] = { "hop_limit" },
+	[COL_TRAFFIC_CLASS] = { "traffic_class" },
+	[COL_FLOW_LABEL] = { "flow_label" },
+	[COL_TIMEOUT] = { "timeout_ms" },
+	[COL_RETRIES] = { "retries" },
+	[COL_SEND_STATUS] = { "send_status" },
+	[COL_INFO] = { "info" },
+};
+
+const struct record_type event_record = { columns, COL_COUNT, "time,event,class,method,attr,info",
+					  .stream = true };
+
+static struct value node_at(struct nodes *nodes, const struct sighting *sighting, enum end end)
+{
+	struct address address;
+
+	address_of(sighting, end, &address);
+	return value_text(nodes_name(nodes, nodes_at(nodes, &address)));
+}
+
+static void add_members(struct printer *printer, const struct subject *subject,
+			struct text *members)
+{
+	const struct mad_event *event = &subject->sighting->event;
+
+	if (printer->options->verbose)
+		describe_fully(&(struct field_sink){ printer->layouts, members, true }, subject);
+	if (printer->options->hex) {
+		text_add(members, ",\"hex\":\"");
+		for (size_t at = 0; at + event->missing < MAD_SIZE; at++)
+			text_hex_digits(members, event->mad[at], 2);
+		text_char(members, '"');
+	}
+}
+
+// Builds both strings in the text, and returns where the route starts; the info comes first.
+static size_t build_strings(struct printer *printer, const struct subject *subject)
+{
+	struct text *text = &printer->text;
+	const uint8_t *mad = subject->mad;
+	size_t route_at;
+
+	text->length = 0;
+	if (output_shows(printer->output, COL_INFO))
+		describe_briefly(text, subject);
+	text_char(text, '\0');
+	route_at = text->length;
+	if (mad_is_directed(mad) && !subject->sighting->event.missing)
+		route_print(text, mad + MAD_AT(umad_smp, initial_path), smp_hop_count(mad));
+	text_char(text, '\0');
+	return route_at;
+}
+
+void print_record(struct printer *printer, const struct subject *subject)
+{
+	const struct sighting *sighting = subject->sighting;
+	const struct mad_event *event = &sighting->event;
+	const uint8_t *mad = event->mad, class = mad_class(mad), method = mad_method(mad);
+	const uint16_t attribute = mad_attr_id(mad);
+	const uint32_t known = event->known;
+	const size_t route_at = build_strings(printer, subject);
+	const char *info = printer->text.data, *route = info + route_at;
+	char spare[3][NUMBER_NAME_MAX];
+	const struct value row[COL_COUNT] = {
+		[COL_TIME] = value_time(event->time_ns),
+		[COL_EVENT] = value_text(event_kind_name(event->kind)),
+		[COL_DIRECTION] = value_text(direction_name(event->direction)),
+		[COL_DEVICE] = value_if(event->device[0], value_text(event->device)),
+		[COL_PORT] = value_if(known & MAD_HAS_PORT, value_uint(event->port)),
+		[COL_QP] = value_uint(event_qp(event)),
+		[COL_SLID] = value_if(known & MAD_HAS_SLID, value_uint(event->slid)),
+		[COL_DLID] = value_if(known & MAD_HAS_DLID, value_uint(event->dlid)),
+		[COL_ROUTE] = value_if(route[0], value_text(route)),
+		[COL_SRC_NODE] = node_at(printer->nodes, sighting, END_SOURCE),
+		[COL_DST_NODE] = node_at(printer->nodes, sighting, END_DESTINATION),
+		[COL_CLASS] = value_text(name_or_number(class_name(class), class, 2, spare[0])),
+		[COL_CLASS_ID] = value_uint(class),
+		[COL_CLASS_VERSION] = value_uint(mad_class_version(mad)),
+		[COL_METHOD] =
+			value_text(name_or_number(method_name(class, method), method, 2, spare[1])),
+		[COL_METHOD_ID] = value_uint(method),
+		[COL_ATTR] = value_text(
+			name_or_number(attribute_name(class, attribute), attribute, 4, spare[2])),
+		[COL_ATTR_ID] = value_uint(attribute),
+		[COL_ATTR_MOD] = value_uint(mad_attr_mod(mad)),
+		[COL_STATUS] = value_uint(mad_status(mad)),
+		[COL_TID] = value_hex(mad_tid(mad), 16),
+		[COL_LATENCY] = value_if(sighting->is_reply && sighting->waited_ns != NOT_TIMED,
+					 value_real((double)sighting->waited_ns / NS_PER_US)),
+		[COL_PID] = value_if(known & MAD_HAS_PROCESS, value_uint(event->pid)),
+		[COL_COMM] = value_if(known & MAD_HAS_PROCESS, value_text(event->comm)),
+		[COL_SGID] = value_if(known & MAD_HAS_SGID, value_address(event->sgid)),
+		[COL_DGID] = value_if(known & MAD_HAS_DGID, value_address(event->dgid)),
+		[COL_SRC_QP] = value_uint(event->src_qp),
+		[COL_SL] = value_if(known & MAD_HAS_SL, value_uint(event->sl)),
+		[COL_PATH_BITS] = value_if(known & MAD_HAS_PATH_BITS, value_uint(event->path_bits)),
+		[COL_PKEY] = value_if(known & MAD_HAS_PKEY, value_uint(event->pkey)),
+		[COL_PKEY_INDEX] =
+			value_if(known & MAD_HAS_PKEY_INDEX, value_uint(event->pkey_index)),
+		[COL_HOP_LIMIT] = value_if(known & MAD_HAS_GRH, value_uint(event->hop_limit)),
+		[COL_TRAFFIC_CLASS] =
+			value_if(known & MAD_HAS_GRH, value_uint(event->traffic_class)),
+		[COL_FLOW_LABEL] = value_if(known & MAD_HAS_GRH, value_uint(event->flow_label)),
+		[COL_TIMEOUT] = value_if(known & MAD_HAS_TIMEOUT, value_uint(event->timeout_ms)),
+		[COL_RETRIES] = value_if(known & MAD_HAS_TIMEOUT || event->retries,
+					 value_uint(event->retries)),
+		[COL_SEND_STATUS] =
+			value_if(known & MAD_HAS_SEND_STATUS, value_int(event->send_status)),
+		[COL_INFO] = value_if(info[0], value_text(info + 1)),
+	};
+
+	if (!printer->options->output.json) {
+		output_row(printer->output, row);
+		return;
+	}
+	printer->members.length = 0;
+	add_members(printer, subject, &printer->members);
+	output_row_with(printer->output, row, &printer->members);
+}

@@ -1,0 +1,25 @@
+/* SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause */
+/* One run of madsnoop: from the source, through analysis and the filter, to the outputs. */
+#pragma once
+
+#include "filter.h"
+#include "print.h"
+#include "recorder.h"
+#include "report.h"
+
+struct snoop_options {
+	const char *input;	       /* NULL to capture live */
+	const char *const *interfaces; /* for live capture; see live.h */
+	struct filter filter;
+	uint64_t count; /* zero for no limit */
+	const char *watch;
+	bool show_keys;
+	bool prints;
+	struct node_sources names;
+	struct print_options print;
+	struct recorder_options record; /* if it has a path */
+	struct report_options report;
+};
+
+/* Returns the exit status. */
+int snoop(const struct snoop_options *options);

@@ -1,0 +1,84 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+// One interface over files and live capture.
+#include "source.h"
+
+#include <inttypes.h>
+
+#include "libcommon/message.h"
+#include "libcommon/watch.h"
+#include "wire.h"
+
+int source_open(struct source *source, const char *path, const struct live_scope *scope)
+{
+	*source = (struct source){ path && !strcmp(path, "-") ? "standard input" : path };
+	return path ? capture_open(path, &source->capture) : live_open(scope, &source->live);
+}
+
+static int next_in_file(struct source *source, struct mad_event *event)
+{
+	struct packet packet;
+	int result = 0;
+
+	while (!stop_requested() && (result = capture_next(source->capture, &packet)) > 0) {
+		switch (wire_decode(&packet, event)) {
+		case WIRE_MAD:
+			return 1;
+		case WIRE_UNKNOWN_LINK:
+			source->unreadable++;
+			source->unreadable_link = packet.link_type;
+			break;
+		case WIRE_CUT:
+			source->cut++;
+			break;
+		case WIRE_BAD_NOTE:
+			source->damaged++;
+			break;
+		case WIRE_OTHER:
+			break;
+		}
+	}
+	return result > 0 ? 0 : result;
+}
+
+int source_next(struct source *source, struct mad_event *event)
+{
+	if (source->capture)
+		return next_in_file(source, event);
+	if (stop_requested() && !source->stopping) {
+		source->stopping = true;
+		live_stop(source->live);
+	}
+	return live_next(source->live, event);
+}
+
+void source_wait(struct source *source, int timeout_ms)
+{
+	if (source->capture)
+		capture_wait(source->capture, timeout_ms);
+	else
+		live_wait(source->live, timeout_ms);
+}
+
+uint64_t source_lost(const struct source *source)
+{
+	return source->capture ? capture_lost(source->capture) : live_lost(source->live);
+}
+
+bool source_close(struct source *source)
+{
+	if (source->unreadable)
+		complain("%s: skipped %" PRIu64
+			 " packets of link type %u, which madsnoop cannot read",
+			 source->name, source->unreadable, source->unreadable_link);
+	if (source->cut)
+		complain(
+			"%s: skipped %" PRIu64
+			" MADs that were cut before the end of their header; capture with a larger snapshot length",
+			source->name, source->cut);
+	if (source->damaged)
+		complain("%s: skipped %" PRIu64 " damaged events", source->name, source->damaged);
+	capture_close(source->capture);
+	if (source->live)
+		live_close(source->live);
+	return !source->unreadable && !source->cut && !source->damaged;
+}

@@ -1,0 +1,229 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+// Counts exchanges.
+#include "stats.h"
+
+#include <stdlib.h>
+
+void stats_open(struct stats *stats, enum stats_by by)
+{
+	*stats = (struct stats){ by, TABLE_OF(struct stats_row, STATS_ROWS_MAX) };
+}
+
+static void free_rows(struct table *rows)
+{
+	for (struct stats_row *row = NULL; (row = table_next(rows, row));) {
+		free(row->rejects);
+		latencies_free(&row->latencies);
+	}
+	table_clear(rows);
+}
+
+void stats_close(struct stats *stats)
+{
+	free_rows(&stats->rows);
+}
+
+// One host's peer is the far end. On a wire it is the end that is not the manager.
+static void choose_peer(struct stats_subject *subject, const struct sighting *sighting,
+			bool from_requester)
+{
+	const struct mad_event *event = &sighting->event;
+	const uint8_t method = mad_method(event->mad) & (uint8_t)~UMAD_METHOD_RESP_MASK;
+
+	if (is_host_view(event))
+		subject->is_client = from_requester == (event->direction == MAD_DIRECTION_RX);
+	else if (mad_class(event->mad) == UMAD_CLASS_SUBN_ADM)
+		subject->is_client = method != UMAD_METHOD_REPORT;
+	else
+		subject->is_client =
+			method == UMAD_METHOD_TRAP || method == UMAD_METHOD_TRAP_REPRESS;
+	address_of(sighting, subject->is_client == from_requester ? END_SOURCE : END_DESTINATION,
+		   &subject->peer);
+}
+
+static uint8_t request_method(uint8_t method)
+{
+	return method == UMAD_METHOD_TRAP_REPRESS ? UMAD_METHOD_TRAP :
+						    method & (uint8_t)~UMAD_METHOD_RESP_MASK;
+}
+
+// An exchange counts under its request, where that was seen.
+static struct stats_subject subject_of(enum stats_by by, const struct sighting *sighting,
+				       const struct request *asked, bool from_requester)
+{
+	const struct mad_event *event = &sighting->event;
+	struct stats_subject subject = { 0 };
+
+	if (by == STATS_BY_ATTRIBUTE) {
+		subject.class = mad_family(event->mad);
+		subject.method = asked ? asked->method : request_method(mad_method(event->mad));
+		subject.attribute = asked ? asked->attr_id : mad_attr_id(event->mad);
+	} else if (by == STATS_BY_PEER) {
+		choose_peer(&subject, sighting, from_requester);
+	} else if (asked ? asked->has_process : from_requester && event->known & MAD_HAS_PROCESS) {
+		subject.has_process = true;
+		subject.pid = asked ? asked->pid : event->pid;
+		copy_string(subject.comm, sizeof(subject.comm), asked ? asked->comm : event->comm);
+	}
+	return subject;
+}
+
+static struct key key_of(enum stats_by by, const struct stats_subject *subject)
+{
+	struct key key;
+
+	if (subject->is_rest)
+		return (struct key){ UINT64_MAX, UINT64_MAX };
+	if (by == STATS_BY_ATTRIBUTE)
+		return (struct key){ subject->class,
+				     (uint64_t)subject->method << 16 | subject->attribute };
+	if (by == STATS_BY_PROCESS)
+		return (struct key){ (uint64_t)subject->pid << 1 | subject->has_process,
+				     hash_bytes(0, subject->comm, sizeof(subject->comm)) };
+	key = address_key(&subject->peer);
+	key.high = hash_mix(key.high, (uint64_t)subject->peer.kind << 1 | subject->is_client);
+	return key;
+}
+
+static struct stats_row *row_of(struct stats *stats, const struct sighting *sighting,
+				const struct request *asked, bool from_requester)
+{
+	struct stats_subject subject;
+	struct stats_row *row;
+
+	if (asked && asked->stats_row)
+		return table_at(&stats->rows, asked->stats_row);
+	subject = subject_of(stats->by, sighting, asked, from_requester);
+	row = table_find(&stats->rows, key_of(stats->by, &subject));
+	if (row)
+		return row;
+	// Waiting requests point at rows, so none may be evicted.
+	if (stats->rows.count >= STATS_ROWS_MAX - 1) {
+		subject = (struct stats_subject){ .is_rest = true };
+		stats->overflowed = true;
+	}
+	row = table_get(&stats->rows, key_of(stats->by, &subject));
+	row->subject = subject;
+	return row;
+}
+
+static void count_reject(struct stats_row *row, uint16_t reason, uint64_t count)
+{
+	if (!row->rejects)
+		row->rejects = xcalloc(REJ_REASON_MAX + 1, sizeof(*row->rejects));
+	row->rejects[cm_reject_words(reason) ? reason : 0] += count;
+}
+
+static void count_answer(struct stats_row *row, const struct sighting *sighting)
+{
+	const struct mad_event *event = &sighting->event;
+
+	row->tallies[TALLY_REPLIES] += sighting->is_reply;
+	if (sighting->is_reply && sighting->waited_ns != NOT_TIMED)
+		latencies_add(&row->latencies, sighting->waited_ns);
+	if (event->kind == MAD_EVENT_TIMEOUT) {
+		row->tallies[TALLY_TIMEOUTS]++;
+	} else if (event_is_error(event)) {
+		row->tallies[TALLY_ERRORS]++;
+		if (mad_is_cm(event->mad, UMAD_CM_ATTR_REJ) && mad_event_is_packet(event)) {
+			row->tallies[TALLY_REJECTS]++;
+			count_reject(row, cm_reject_reason(event->mad), 1);
+		}
+	}
+}
+
+void stats_skip(struct stats *stats, const struct sighting *sighting)
+{
+	struct stats_row *row =
+		sighting->ends_request ? table_at(&stats->rows, sighting->asked->stats_row) : NULL;
+
+	if (row)
+		row->tallies[TALLY_UNANSWERED]--;
+}
+
+void stats_add(struct stats *stats, const struct sighting *sighting)
+{
+	const struct mad_event *event = &sighting->event;
+	const bool from_requester = !sighting->is_reply && !mad_is_response(event->mad);
+	// A copy of a reply that was already counted is no second error.
+	const bool is_news =
+		sighting->ends_request || !sighting->asked || !mad_event_is_packet(event);
+	struct stats_row *row;
+
+	stats_skip(stats, sighting);
+	if (sighting->is_reply || (is_news && event_is_error(event)))
+		count_answer(row_of(stats, sighting, sighting->asked, from_requester), sighting);
+	if (sighting->opened) {
+		row = row_of(stats, sighting, NULL, true);
+		row->tallies[TALLY_REQUESTS]++;
+		row->tallies[TALLY_UNANSWERED]++;
+		sighting->opened->stats_row = table_id(row);
+	}
+	if (event->kind == MAD_EVENT_RETRY)
+		row_of(stats, sighting, sighting->asked, from_requester)->tallies[TALLY_RETRIES]++;
+}
+
+static void merge_row(struct stats_row *into, const struct stats_row *from)
+{
+	for (size_t i = 0; i < TALLIES; i++)
+		into->tallies[i] += from->tallies[i];
+	for (uint16_t reason = 0; from->rejects && reason <= REJ_REASON_MAX; reason++)
+		count_reject(into, reason, from->rejects[reason]);
+	latencies_merge(&into->latencies, &from->latencies);
+}
+
+// Of a node's addresses, the one to show: a LID, or else the shortest route.
+static bool is_plainer(const struct address *a, const struct address *b)
+{
+	return a->kind != b->kind ? a->kind < b->kind : a->hops < b->hops;
+}
+
+// Requests that got no answer are worst, then errors, then the most time spent waiting.
+static int compare_rows(const void *left, const void *right)
+{
+	const struct stats_row *rows[] = { *(struct stats_row *const *)left,
+					   *(struct stats_row *const *)right };
+	double scores[2][5];
+
+	for (size_t i = 0; i < 2; i++) {
+		const uint64_t *tallies = rows[i]->tallies;
+
+		scores[i][0] = (double)(tallies[TALLY_TIMEOUTS] + tallies[TALLY_UNANSWERED]);
+		scores[i][1] = (double)tallies[TALLY_ERRORS];
+		scores[i][2] = rows[i]->latencies.total_ns;
+		scores[i][3] = (double)tallies[TALLY_REQUESTS];
+		scores[i][4] = -(double)table_id(rows[i]);
+	}
+	for (size_t i = 0; i < ARRAY_SIZE(scores[0]); i++)
+		if (scores[0][i] != scores[1][i])
+			return scores[0][i] > scores[1][i] ? -1 : 1;
+	return 0;
+}
+
+void stats_summarise(const struct stats *stats, struct nodes *nodes, struct stats_summary *summary)
+{
+	*summary = (struct stats_summary){ TABLE_OF(struct stats_row, STATS_ROWS_MAX) };
+	for (const struct stats_row *row = NULL; (row = table_next(&stats->rows, row));) {
+		const uint64_t node = nodes_at(nodes, &row->subject.peer);
+		const struct key key = nodes_name(nodes, node) ?
+					       (struct key){ node, row->subject.is_client } :
+					       key_of(stats->by, &row->subject);
+		const uint32_t before = summary->merged.count;
+		struct stats_row *merged = table_get(&summary->merged, key);
+
+		if (summary->merged.count > before ||
+		    is_plainer(&row->subject.peer, &merged->subject.peer))
+			merged->subject = row->subject;
+		merge_row(merged, row);
+	}
+	summary->rows = xcalloc(summary->merged.count, sizeof(struct stats_row *));
+	for (const struct stats_row *row = NULL; (row = table_next(&summary->merged, row));)
+		summary->rows[summary->count++] = row;
+	qsort(summary->rows, summary->count, sizeof(struct stats_row *), compare_rows);
+}
+
+void stats_summary_free(struct stats_summary *summary)
+{
+	free_rows(&summary->merged);
+	free(summary->rows);
+}

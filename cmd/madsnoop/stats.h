@@ -1,0 +1,67 @@
+/* SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause */
+/* --stats: counts exchanges by attribute, by peer or by process. */
+#pragma once
+
+#include "cm.h"
+#include "latency.h"
+#include "nodes.h"
+
+#define STATS_ROWS_MAX 65536
+
+enum stats_by {
+	STATS_BY_ATTRIBUTE,
+	STATS_BY_PEER,
+	STATS_BY_PROCESS
+};
+
+enum tally {
+	TALLY_REQUESTS,
+	TALLY_REPLIES,
+	TALLY_ERRORS,
+	TALLY_RETRIES,
+	TALLY_TIMEOUTS,
+	TALLY_UNANSWERED,
+	TALLY_REJECTS,
+	TALLIES,
+};
+
+/* What a row is about. Only the members for the stats_by in use are set. */
+struct stats_subject {
+	bool is_rest; /* all that came after the table was full */
+	uint8_t class, method;
+	uint16_t attribute;
+	bool has_process;
+	uint32_t pid;
+	char comm[MAD_COMM_MAX];
+	bool is_client; /* the peer asks, and does not answer */
+	struct address peer;
+};
+
+struct stats_row {
+	struct stats_subject subject;
+	uint64_t tallies[TALLIES];
+	uint64_t *rejects; /* NULL, or a count for each reason; undefined ones count as reason 0 */
+	struct latencies latencies;
+};
+
+struct stats {
+	enum stats_by by;
+	struct table rows;
+	bool overflowed;
+};
+
+void stats_open(struct stats *stats, enum stats_by by);
+void stats_add(struct stats *stats, const struct sighting *sighting);
+/* For an event that the filter dropped, which may yet end a request that was counted. */
+void stats_skip(struct stats *stats, const struct sighting *sighting);
+void stats_close(struct stats *stats);
+
+/* The rows to report, worst first, with the addresses of one node joined into one row. */
+struct stats_summary {
+	struct table merged;
+	const struct stats_row **rows;
+	size_t count;
+};
+
+void stats_summarise(const struct stats *stats, struct nodes *nodes, struct stats_summary *summary);
+void stats_summary_free(struct stats_summary *summary);
