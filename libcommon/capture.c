@@ -208,8 +208,8 @@ int capture_next(struct capture *capture, struct packet *packet)
 	if (!capture->read_packet && (result = detect_format(capture)) <= 0)
 		return result;
 	result = capture->read_packet(capture, packet);
-	if (result > 0 && packet->link_type == LINK_ERF && packet->length >= ERF_HEADER_SIZE &&
-	    load_be64(packet->data))
+	if (result > 0 && packet->link_type == LINK_ERF && !packet->note &&
+	    packet->length >= ERF_HEADER_SIZE && load_be64(packet->data))
 		packet->time_ns = erf_time_ns(packet->data);
 	return result;
 }

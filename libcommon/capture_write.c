@@ -17,6 +17,7 @@
 
 // Interfaces only help Wireshark's users: the note names the port. The rest share the first.
 #define NAMED_PORTS_MAX 32
+#define ERF_VARYING_LENGTH 4
 #define WRITE_SIZE ((size_t)64 * 1024)
 
 struct named_port {
@@ -100,7 +101,7 @@ static void add_interface(struct text *out, const char *name)
 	const uint8_t nanoseconds = 9;
 	const size_t start = begin_block(out, BLOCK_INTERFACE);
 
-	add_u16_pair(out, LINK_INFINIBAND, 0);
+	add_u16_pair(out, LINK_ERF, 0);
 	add_u32(out, 0);
 	if (name)
 		add_option(out, OPTION_INTERFACE_NAME, name, strlen(name));
@@ -167,14 +168,26 @@ static size_t build_packet(const struct mad_event *event, bool show_keys, uint8_
 	return length + VCRC_SIZE;
 }
 
+// Wireshark 4.0 reads InfiniBand only inside ERF, and takes the time from this header.
+static void build_erf_header(uint8_t *header, int64_t time_ns, size_t captured, size_t length)
+{
+	const uint64_t seconds = (uint64_t)time_ns / NS_PER_S, ns = (uint64_t)time_ns % NS_PER_S;
+
+	store_be64(header, __builtin_bswap64(seconds << 32 | (ns << 32) / NS_PER_S));
+	header[8] = ERF_INFINIBAND;
+	header[9] = ERF_VARYING_LENGTH;
+	store_be16(header + 10, (uint16_t)(ERF_HEADER_SIZE + captured));
+	store_be16(header + 14, (uint16_t)length);
+}
+
 int capture_write(struct capture_writer *writer, const struct mad_event *event)
 {
 	const uint32_t interface = interface_of(writer, event);
 	const uint32_t flags =
 		event->direction == MAD_DIRECTION_RX ? PACKET_FLAG_INBOUND : PACKET_FLAG_OUTBOUND;
 	struct text *out = &writer->pending;
-	uint8_t wire[WIRE_MAX] = { 0 }, note[NOTE_MAX];
-	const size_t length = build_packet(event, writer->show_keys, wire);
+	uint8_t record[ERF_HEADER_SIZE + WIRE_MAX] = { 0 }, note[NOTE_MAX];
+	const size_t length = build_packet(event, writer->show_keys, record + ERF_HEADER_SIZE);
 	const size_t captured =
 		event->missing ? length - VCRC_SIZE - ICRC_SIZE - event->missing : length;
 	const size_t start =
@@ -182,9 +195,10 @@ int capture_write(struct capture_writer *writer, const struct mad_event *event)
 
 	add_u32(out, interface);
 	add_time(out, event->time_ns);
-	add_u32(out, (uint32_t)captured);
-	add_u32(out, (uint32_t)length);
-	add_padded(out, wire, captured);
+	add_u32(out, (uint32_t)(ERF_HEADER_SIZE + captured));
+	add_u32(out, (uint32_t)(ERF_HEADER_SIZE + length));
+	build_erf_header(record, event->time_ns, captured, length);
+	add_padded(out, record, ERF_HEADER_SIZE + captured);
 	if (event->direction != MAD_DIRECTION_UNKNOWN)
 		add_option(out, OPTION_PACKET_FLAGS, &flags, sizeof(flags));
 	add_option(out, OPTION_RDMAKIT, note, capture_note_encode(event, note));

@@ -164,14 +164,22 @@ static const struct value *print_subject(struct text *text, struct stats_view *v
 	return values;
 }
 
-static uint64_t busy_score(const struct stats_row *row)
+static uint64_t client_score(const struct stats_row *row)
 {
-	return row->tallies[TALLY_REQUESTS];
+	return row->subject.is_client ? row->tallies[TALLY_REQUESTS] : 0;
 }
 
+static uint64_t busy_score(const struct stats_row *row)
+{
+	return row->subject.is_client ? 0 : row->tallies[TALLY_REQUESTS];
+}
+
+// The time that a client waits is not its own doing.
 static uint64_t slow_score(const struct stats_row *row)
 {
-	return row->latencies.count ? (uint64_t)latencies_percentile(&row->latencies, 50) + 1 : 0;
+	if (row->subject.is_client || !row->latencies.count)
+		return 0;
+	return (uint64_t)latencies_percentile(&row->latencies, 50) + 1;
 }
 
 static uint64_t silent_score(const struct stats_row *row)
@@ -192,10 +200,11 @@ size_t stats_print_culprits(struct stats_view *view, FILE *stream)
 		enum stats_column column; // what to show; STATS_CLASS for the score itself
 		const char *unit;
 	} charges[] = {
-		{ "busiest:   ", busy_score, STATS_CLASS, " asked" },
-		{ "slowest:   ", slow_score, STATS_P50, " at the median" },
-		{ "no answer: ", silent_score, STATS_CLASS, " not answered" },
-		{ "rejected:  ", reject_score, STATS_REJECT_REASONS, "" },
+		{ "top client: ", client_score, STATS_CLASS, " asked" },
+		{ "busiest:    ", busy_score, STATS_CLASS, " asked" },
+		{ "slowest:    ", slow_score, STATS_P50, " at the median" },
+		{ "no answer:  ", silent_score, STATS_CLASS, " not answered" },
+		{ "rejected:   ", reject_score, STATS_REJECT_REASONS, "" },
 	};
 	struct text text = { 0 };
 	size_t lines = 0;
