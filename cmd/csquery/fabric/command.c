@@ -10,9 +10,9 @@
 #include "options.h"
 #include "top.h"
 
-#define TARGET_HELP                                                                                \
-	"A TARGET is a LID, a GUID or a name (with * and ?), and may end in :PORT. Without any,\n" \
-	"all linked ports are read."
+#define TARGET_HELP \
+	"A TARGET is a LID, a GUID or a name (with * and ?), and may end in :PORT.\n" \
+	"Without any, all linked ports are read."
 
 /* How long --top waits between its two readings. */
 #define TOP_INTERVAL_NS NS_PER_S

@@ -23,6 +23,12 @@ static bool is_switch(const struct map *map, uint32_t node)
 	return map->topo.nodes[node].type == TOPO_SWITCH;
 }
 
+/* Whether a directed route may leave by @port. */
+static bool can_pass_on(const struct map *map, uint32_t port)
+{
+	return is_switch(map, map->topo.ports[port].node) || port == map->topo.origin;
+}
+
 /* The route that ends by leaving through @port. */
 static void route_through(const struct map *map, uint32_t port, struct umad_smp *smp)
 {
@@ -39,15 +45,48 @@ static uint32_t last_hop(const struct map *map, const struct query *query)
 {
 	if (query->port == TOPO_NONE || query->flags & QUERY_BEYOND)
 		return query->port;
-	if (is_switch(map, query->node) || query->port == map->topo.origin)
+	if (can_pass_on(map, query->port))
 		return map->nodes[query->node].via;
 	return map->topo.ports[query->port].peer;
+}
+
+/* Takes the next cable into the switch from a node that is one hop nearer, if there is another. */
+static void next_way_in(struct map *map, uint32_t index)
+{
+	const struct topo_node *node = &map->topo.nodes[index];
+	struct node_facts *facts = &map->nodes[index];
+	uint32_t entry = map->topo.ports[map->topo.ports[facts->via].peer].number;
+
+	for (uint32_t step = 0; step < node->port_count; step++) {
+		uint32_t number = 1 + (entry + step) % node->port_count;
+		uint32_t far = map->topo.ports[node->first_port + number].peer;
+
+		if (far != TOPO_NONE && can_pass_on(map, far) &&
+		    map->nodes[map->topo.ports[far].node].hops + 1 == facts->hops) {
+			facts->via = far;
+			return;
+		}
+	}
+}
+
+/* One bad cable near the start would otherwise be on the way to most of the fabric. */
+static void reroute(struct map *map, const struct query *query)
+{
+	uint32_t via = last_hop(map, query);
+	uint32_t node = query->node;
+
+	if (via == TOPO_NONE)
+		return;
+	if (!is_switch(map, node))
+		node = map->topo.ports[via].node;
+	for (; map->nodes[node].hops; node = map->topo.ports[map->nodes[node].via].node)
+		next_way_in(map, node);
 }
 
 static bool build(void *context, const struct query *query, uint8_t *mad, struct mad_address *to)
 {
 	const struct discovery *discovery = context;
-	const struct map *map = discovery->map;
+	struct map *map = discovery->map;
 	struct umad_smp *smp = (struct umad_smp *)mad;
 
 	(void)to;
@@ -56,6 +95,8 @@ static bool build(void *context, const struct query *query, uint8_t *mad, struct
 	if (query->attribute == UMAD_SM_ATTR_PORT_INFO ||
 	    query->attribute == UMAD_SM_ATTR_MLNX_EXT_PORT_INFO)
 		smp->attr_mod = htobe32(map->topo.ports[query->port].number);
+	if (query->tries)
+		reroute(map, query);
 	smp->mkey = htobe64(discovery->pipeline.transport->m_key);
 	smp->dr_slid = smp->dr_dlid = htobe16(UINT16_MAX);
 	route_through(map, last_hop(map, query), smp);
@@ -73,7 +114,7 @@ static void look_beyond(struct discovery *discovery, uint32_t port)
 	struct map *map = discovery->map;
 	const struct topo_port *own = &map->topo.ports[port];
 
-	if (own->peer != TOPO_NONE || (!is_switch(map, own->node) && port != map->topo.origin))
+	if (own->peer != TOPO_NONE || !can_pass_on(map, port))
 		return;
 	if (map->nodes[own->node].hops == HOPS_MAX)
 		map->ports[port].fault = FAULT_TOO_FAR;
@@ -123,10 +164,12 @@ static bool take_node_info(struct discovery *discovery, uint32_t via, const uint
 	struct node_info info;
 	bool is_new, was_cabled;
 
-	if (!smp_node_info(data, &info))
+	if (!smp_node_info(data, &info) || (via != TOPO_NONE && !info.local_port))
 		return false;
 	node = topo_find_node(topo, info.guid);
 	is_new = node == TOPO_NONE;
+	if (is_new && via != TOPO_NONE && topo->ports[via].peer != TOPO_NONE)
+		return false;
 	if (is_new) {
 		int added = add_node(discovery, &info, via);
 

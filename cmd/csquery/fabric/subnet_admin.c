@@ -34,6 +34,7 @@ enum {
 /* An SA takes a while to work out a path to every port. */
 #define TABLE_TIMEOUT_MS 2000
 #define TABLE_NODES_PER_MS 4
+#define RECORD_TIMEOUT_MS 500
 
 #define SA_HEADER_BYTES offsetof(struct umad_sa_packet, data)
 
@@ -160,6 +161,7 @@ int sa_name_silent_peers(struct transport *transport, struct map *map)
 	int ret;
 
 	pipeline_init(&inquiry.pipeline, transport, &sa_ops, &inquiry);
+	inquiry.pipeline.pacing.timeout_ms = RECORD_TIMEOUT_MS;
 	inquiry.pipeline.pacing.retries = 1;
 	for (uint32_t port = 0; port < map->topo.port_count; port++)
 		if (map->ports[port].fault == FAULT_PEER && !map_peer(map, port).name)

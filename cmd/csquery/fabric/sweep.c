@@ -31,11 +31,11 @@ static struct port_range ports_at(const struct map *map, uint32_t address)
 				    address + (node->type == TOPO_SWITCH ? node->port_count : 0) };
 }
 
-static struct port *add_row(struct sweep *sweep, uint32_t index, uint16_t count)
+static void add_row(struct sweep *sweep, uint32_t index, const struct pma_plan *plan)
 {
 	const struct map *map = sweep->map;
 	const struct topo_port *own = &map->topo.ports[index];
-	struct port *port = snapshot_add_port(sweep->snapshot, count);
+	struct port *port = snapshot_add_port(sweep->snapshot, plan->count);
 
 	sweep->rows[index] = sweep->snapshot->port_count - 1;
 	port->id = map->topo.nodes[own->node].guid;
@@ -51,7 +51,7 @@ static struct port *add_row(struct sweep *sweep, uint32_t index, uint16_t count)
 		port->capable_mbps = link_nominal_mbps(best.width, best.speed);
 	}
 	port->unreadable = true;
-	return port;
+	pma_prepare(plan, port_readings(sweep->snapshot, port));
 }
 
 static void give_up_on(struct sweep *sweep, uint32_t address, int error)
@@ -61,7 +61,7 @@ static void give_up_on(struct sweep *sweep, uint32_t address, int error)
 	for (uint32_t port = range.first; port <= range.last; port++) {
 		if (sweep->map->ports[port].wanted) {
 			sweep->map->ports[port].pma_error = (uint8_t)-error;
-			add_row(sweep, port, 0);
+			add_row(sweep, port, &(const struct pma_plan){ 0 });
 		}
 	}
 }
@@ -71,19 +71,16 @@ static const struct pma_plan *plan_for(const struct sweep *sweep, uint32_t addre
 	return &sweep->plans[sweep->map->ports[address].pma_capabilities];
 }
 
-/* If the totals are @clean, only ports that will be listed for their slow link need reading. */
-static void ask_each_port(struct sweep *sweep, uint32_t address, bool clean)
+static void ask_each_port(struct sweep *sweep, uint32_t address)
 {
 	const struct pma_plan *plan = plan_for(sweep, address);
 	struct port_range range = ports_at(sweep->map, address);
 	uint32_t node = sweep->map->topo.ports[address].node;
 
 	for (uint32_t port = range.first; port <= range.last; port++) {
-		if (!sweep->map->ports[port].wanted ||
-		    (clean && !map_is_degraded(sweep->map, port)))
+		if (!sweep->map->ports[port].wanted)
 			continue;
-		pma_prepare(plan,
-			    port_readings(sweep->snapshot, add_row(sweep, port, plan->count)));
+		add_row(sweep, port, plan);
 		if (plan->uses_basic)
 			pipeline_ask(&sweep->pipeline, node, port, PMA_PORT_COUNTERS, 0);
 		if (plan->uses_ext)
@@ -108,7 +105,7 @@ static void ask_for_counters(struct sweep *sweep, uint32_t address)
 								  PMA_PORT_COUNTERS,
 			     QUERY_OPTIONAL);
 	else
-		ask_each_port(sweep, address, false);
+		ask_each_port(sweep, address);
 }
 
 static bool build(void *context, const struct query *query, uint8_t *mad, struct mad_address *to)
@@ -154,6 +151,24 @@ static void take_counters(struct sweep *sweep, const struct query *query, const 
 	consider_tick(sweep, query, port);
 }
 
+/* Totals of zero hold for each port too. Only ports with a slow link will be listed then. */
+static void take_totals(struct sweep *sweep, struct query query, const uint8_t *data)
+{
+	const struct pma_plan *plan = plan_for(sweep, query.port);
+	struct port_range range = ports_at(sweep->map, query.port);
+
+	if (!pma_all_zero(plan, data)) {
+		ask_each_port(sweep, query.port);
+		return;
+	}
+	for (query.port = range.first; query.port <= range.last; query.port++) {
+		if (sweep->map->ports[query.port].wanted && map_is_degraded(sweep->map, query.port)) {
+			add_row(sweep, query.port, plan);
+			take_counters(sweep, &query, data, range.first);
+		}
+	}
+}
+
 static bool answer(void *context, const struct query *query, const uint8_t *mad, size_t length)
 {
 	const uint8_t *data = mad + PMA_DATA_OFFSET;
@@ -169,7 +184,7 @@ static bool answer(void *context, const struct query *query, const uint8_t *mad,
 	} else if (query->attribute == PMA_PORT_SAMPLES_CONTROL) {
 		map->nodes[query->node].tick = pma_tick(data) + 1;
 	} else if (is_for_totals(query)) {
-		ask_each_port(sweep, address, pma_all_zero(plan_for(sweep, address), data));
+		take_totals(sweep, *query, data);
 	} else {
 		take_counters(sweep, query, data, address);
 	}
@@ -185,7 +200,7 @@ static void fail(void *context, const struct query *query, int error)
 	if (query->attribute == PMA_CLASS_PORT_INFO)
 		give_up_on(sweep, query->port, error);
 	else if (is_for_totals(query))
-		ask_each_port(sweep, query->port, false);
+		ask_each_port(sweep, query->port);
 	else if (query->attribute != PMA_PORT_SAMPLES_CONTROL)
 		sweep->map->ports[query->port].pma_error = (uint8_t)-error;
 }

@@ -91,7 +91,7 @@ static void print_link(struct output *output, const struct map *map,
 	double use =
 		greater(row[TOP_XMIT_RATE], row[TOP_RCV_RATE]) / (double)port->bytes_per_second;
 
-	row[TOP_LINK_USE] = value_in(UNIT_PERCENT, value_real(100 * use));
+	row[TOP_LINK_USE] = value_in(UNIT_PERCENT, value_real(round(use * 1e5) / 1e3));
 	fabric_port_values(map, port, row + TOP_COLUMNS);
 	if (wait.reading)
 		row[TOP_COLUMNS + COL_WAIT_SHARE] = wait_share_value(map, &wait);

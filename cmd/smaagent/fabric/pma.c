@@ -5,6 +5,7 @@
 #include <string.h>
 
 enum {
+	PMA_PORT_SAMPLES_CONTROL = 0x10,
 	PMA_PORT_COUNTERS = 0x12,
 	PMA_RCV_ERROR_DETAILS = 0x15,
 	PMA_XMIT_DISCARD_DETAILS = 0x16,
@@ -20,6 +21,9 @@ enum {
 	PORT_SELECT_BYTE = 1,
 	COUNTER_SELECT_BYTE = 2,
 	ALL_PORTS = 0xff,
+
+	TICK_BYTE = 2,
+	TICK_OF_EIGHT = 7, /* byte times */
 };
 
 struct field {
@@ -188,6 +192,16 @@ static uint16_t handle_class_port_info(const struct node *node, union packet_mad
 	return UMAD_STATUS_SUCCESS;
 }
 
+/* It takes no samples, but the tick is also the unit of PortXmitWait. */
+static uint16_t handle_samples_control(union packet_mad *mad)
+{
+	if (mad->hdr.method != UMAD_METHOD_GET)
+		return UMAD_STATUS_ATTR_NOT_SUPPORTED;
+	memset(&mad->pma.data[TICK_BYTE], 0, sizeof(mad->pma.data) - TICK_BYTE);
+	mad->pma.data[TICK_BYTE] = TICK_OF_EIGHT;
+	return UMAD_STATUS_SUCCESS;
+}
+
 static uint16_t handle(struct fabric *fabric, struct port *in, union packet_mad *mad)
 {
 	const struct node *node = port_node(fabric, in);
@@ -197,6 +211,8 @@ static uint16_t handle(struct fabric *fabric, struct port *in, union packet_mad 
 		return UMAD_STATUS_BAD_VERSION;
 	if (id == UMAD_ATTR_CLASS_PORT_INFO)
 		return handle_class_port_info(node, mad);
+	if (id == PMA_PORT_SAMPLES_CONTROL)
+		return handle_samples_control(mad);
 	for (size_t i = 0; i < sizeof(attributes) / sizeof(attributes[0]); i++)
 		if (attributes[i].id == id && node->pma_level <= attributes[i].level)
 			return handle_counters(fabric, in, &attributes[i], mad);

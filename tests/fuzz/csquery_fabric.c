@@ -1,0 +1,99 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+// Discovery, the SA, the sweep and the report, on a fabric whose every answer comes from the input.
+#include <infiniband/umad_sa.h>
+#include <infiniband/umad_sm.h>
+
+#include "cmd/csquery/fabric/fabric_source.h"
+#include "cmd/csquery/metrics.h"
+#include "cmd/csquery/records.h"
+#include "tests/unit/fake_umad.h"
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
+
+static struct span input;
+
+static uint8_t next_byte(void)
+{
+	return input.at < input.end ? (uint8_t)*input.at++ : 0;
+}
+
+/* Answers start out plausible, with few GUIDs and LIDs, so that a short input gets far. */
+static void fill_smp(uint16_t attribute, uint8_t *data)
+{
+	uint8_t choice = next_byte();
+
+	if (attribute == UMAD_SM_ATTR_NODE_INFO) {
+		data[2] = 1 + choice % 2;
+		data[3] = 4;
+		data[19] = data[27] = 1 + choice % 8;
+		data[36] = choice / 8 % 5;
+	} else if (attribute == UMAD_SM_ATTR_PORT_INFO) {
+		data[17] = choice % 16;
+		data[23] = choice & 0x10 ? 2 : 0;
+		data[30] = data[31] = 2;
+		data[32] = 0x70 | (choice & 0x80 ? 1 : 4);
+		data[35] = 0x40;
+	}
+}
+
+static int serve(void)
+{
+	uint8_t choice = next_byte();
+	struct fake_mad *mad = &fake_umad.sent[choice % 4 % fake_umad.count];
+	struct umad_smp *smp = (struct umad_smp *)mad->mad;
+
+	mad->lost = input.at == input.end || choice >= 0xf8;
+	if (!mad->lost) {
+		smp->method |= UMAD_METHOD_RESP_MASK;
+		smp->status = choice >= 0xf0 ? htobe16(next_byte()) : 0;
+		if (!mad->address.qpn)
+			fill_smp(be16toh(smp->attr_id), smp->data);
+		for (int changes = choice / 32; changes; changes--) {
+			size_t at = sizeof(struct umad_hdr) + next_byte() % 160;
+
+			mad->mad[at] = next_byte();
+		}
+		if (choice % 32 == 31)
+			mad->length = (int)sizeof(struct umad_hdr) + next_byte() % 232;
+	}
+	return (int)(mad - fake_umad.sent);
+}
+
+static void report(struct fabric_source *fabric, struct snapshot *snapshot)
+{
+	struct record_layout layout;
+	struct output *output;
+
+	metrics_print(stdout, &fabric->source, snapshot);
+	fabric->source.ops->arrange(&fabric->source, snapshot);
+	record_layout_init(&layout, &fabric->source, false);
+	output = output_open(&(struct output_options){ .json = true }, &layout.type);
+	records_print(output, &fabric->source, snapshot, true);
+	output_close(output);
+	topo_write(&fabric->survey.map.topo, stdout);
+	survey_reset(&fabric->survey, snapshot, 10 * NS_PER_S);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+	struct catalog catalog;
+	struct history history = { .catalog = &catalog };
+	struct snapshot snapshot = { .catalog = &catalog };
+	const struct read_request request = { 10 * NS_PER_S, &history };
+	struct fabric_source fabric = {
+		.survey = { .sl = SL_FROM_SA, .transport.pacing = { 8, 100, 1 } },
+	};
+
+	input = (struct span){ (const char *)data, (const char *)data + size };
+	fake_umad.serve = serve;
+	fabric.survey.depth = next_byte() % (SWEEP_COMPARED + 1);
+	fabric.all = fabric.survey.depth == SWEEP_ALL;
+	fabric_source_init(&fabric);
+	catalog_init(&catalog);
+	for (int round = 0; round < 2 && !survey_read(&fabric.survey, &request, &snapshot); round++)
+		report(&fabric, &snapshot);
+	survey_free(&fabric.survey);
+	snapshot_free(&snapshot);
+	catalog_free(&catalog);
+	return 0;
+}

@@ -1,0 +1,185 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+// The MAD pipeline's promises: its bounds, its retries, and that every query ends exactly once.
+#include <errno.h>
+#include <infiniband/umad_types.h>
+
+#include "cmd/csquery/fabric/pipeline.h"
+#include "fake_umad.h"
+#include "libcommon/util.h"
+#include "unit.h"
+
+#define NODES 100
+#define QUERIES_PER_NODE 20
+
+static struct trial {
+	struct transport transport;
+	struct pipeline pipeline;
+	uint64_t seed;
+	unsigned int loss_percent;
+	unsigned int answered[NODES], failed[NODES];
+	size_t sends, most_outstanding, most_at_a_node;
+	uint32_t least_window;
+	struct fake_mad last;
+} trial;
+
+/* NOLINTNEXTLINE(readability-non-const-parameter): the callback's type */
+static bool build(void *context, const struct query *query, uint8_t *mad, struct mad_address *to)
+{
+	(void)context;
+	(void)mad;
+	to->lid = (uint16_t)query->node;
+	trial.sends++;
+	return true;
+}
+
+static bool count_answer(void *context, const struct query *query, const uint8_t *mad, size_t length)
+{
+	(void)context;
+	(void)mad;
+	trial.answered[query->node]++;
+	return length == MAD_BYTES;
+}
+
+static void count_failure(void *context, const struct query *query, int error)
+{
+	(void)context;
+	trial.failed[query->node] += error == -ETIMEDOUT;
+}
+
+static int serve_at_random(void)
+{
+	size_t index = random_below(&trial.seed, fake_umad.count), at_node = 0;
+	struct fake_mad *mad = &fake_umad.sent[index];
+
+	for (size_t i = 0; i < fake_umad.count; i++)
+		at_node += fake_umad.sent[i].address.lid == mad->address.lid;
+	if (at_node > trial.most_at_a_node)
+		trial.most_at_a_node = at_node;
+	if (trial.pipeline.counted > trial.most_outstanding)
+		trial.most_outstanding = trial.pipeline.counted;
+	if (trial.pipeline.window.size < trial.least_window)
+		trial.least_window = trial.pipeline.window.size;
+	mad->lost = random_below(&trial.seed, 100) < trial.loss_percent;
+	if (!mad->lost)
+		((struct umad_hdr *)mad->mad)->method = UMAD_METHOD_GET_RESP;
+	trial.last = *mad;
+	return (int)index;
+}
+
+/* No MAD times out until all the nodes are being waited for. */
+static int serve_side_by_side(void)
+{
+	return trial.sends < NODES ? -1 : serve_at_random();
+}
+
+static void run(enum channel_class class, const char *ca, unsigned int queries, uint8_t retries)
+{
+	const struct pipeline_ops ops = { class, "", build, count_answer, count_failure };
+
+	trial.transport = (struct transport){
+		.pacing = { 64, 100, retries },
+		.progress.due_ns = INT64_MAX,
+		.deadline_ns = INT64_MAX,
+	};
+	trial.least_window = UINT32_MAX;
+	assert_int_equal(channel_open(&trial.transport.channel, ca, 0), 0);
+	pipeline_init(&trial.pipeline, &trial.transport, &ops, NULL);
+	for (unsigned int i = 0; i < NODES * queries; i++)
+		pipeline_ask(&trial.pipeline, i % NODES, 0, 0x11, 0);
+	assert_int_equal(pipeline_run(&trial.pipeline), 0);
+	channel_close(&trial.transport.channel);
+	for (size_t node = 0; node < NODES; node++)
+		assert_int_equal(trial.answered[node] + trial.failed[node], queries);
+}
+
+static int start(void **state)
+{
+	(void)state;
+	trial = (struct trial){ .seed = 1 };
+	fake_umad.serve = serve_at_random;
+	fake_umad.split = false;
+	return 0;
+}
+
+static void smps_keep_to_their_bounds(void **state)
+{
+	(void)state;
+	run(CHANNEL_SMP, NULL, QUERIES_PER_NODE, 4);
+	assert_int_equal(trial.sends, NODES * QUERIES_PER_NODE);
+	assert_int_equal(trial.most_at_a_node, 2);
+	assert_int_equal(trial.most_outstanding, 16);
+	assert_int_equal(trial.least_window, 16);
+}
+
+static void loss_shrinks_the_window_and_loses_nothing(void **state)
+{
+	(void)state;
+	trial.loss_percent = 20;
+	run(CHANNEL_PMA, NULL, QUERIES_PER_NODE, RETRIES_MAX);
+	for (size_t node = 0; node < NODES; node++)
+		assert_int_equal(trial.failed[node], 0);
+	assert_int_equal(trial.most_at_a_node, 4);
+	assert_in_range(trial.least_window, 2, 8);
+}
+
+static void every_query_ends_once_at_any_loss(void **state)
+{
+	for (unsigned int loss = 0; loss <= 100; loss += 5) {
+		start(state);
+		trial.loss_percent = loss;
+		run(CHANNEL_SMP, NULL, QUERIES_PER_NODE, (uint8_t)(loss % 3));
+	}
+}
+
+static void dead_nodes_are_waited_for_side_by_side(void **state)
+{
+	(void)state;
+	trial.loss_percent = 100;
+	fake_umad.serve = serve_side_by_side;
+	run(CHANNEL_SMP, NULL, 1, 4);
+	assert_int_equal(trial.sends, NODES * 5);
+	assert_int_equal(trial.least_window, 16);
+}
+
+static void a_dead_node_is_not_asked_everything(void **state)
+{
+	(void)state;
+	trial.loss_percent = 100;
+	run(CHANNEL_SMP, NULL, QUERIES_PER_NODE, 4);
+	assert_in_range(trial.sends, NODES * 5, NODES * 5 * 2);
+}
+
+static void each_class_finds_its_own_device(void **state)
+{
+	start(state);
+	fake_umad.split = true;
+	run(CHANNEL_SMP, "gsi0", 1, 0);
+	assert_int_equal(trial.last.device, 1);
+	start(state);
+	fake_umad.split = true;
+	run(CHANNEL_PMA, "smi0", 1, 0);
+	assert_int_equal(trial.last.device, 0);
+}
+
+static void gmps_use_the_default_partition(void **state)
+{
+	(void)state;
+	run(CHANNEL_PMA, "gsi0", 1, 0);
+	assert_int_equal(trial.last.address.pkey_index, 2);
+	assert_int_equal(be32toh(trial.last.address.qkey), UMAD_QKEY);
+}
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {
+		cmocka_unit_test_setup(smps_keep_to_their_bounds, start),
+		cmocka_unit_test_setup(loss_shrinks_the_window_and_loses_nothing, start),
+		cmocka_unit_test_setup(every_query_ends_once_at_any_loss, start),
+		cmocka_unit_test_setup(dead_nodes_are_waited_for_side_by_side, start),
+		cmocka_unit_test_setup(a_dead_node_is_not_asked_everything, start),
+		cmocka_unit_test_setup(each_class_finds_its_own_device, start),
+		cmocka_unit_test_setup(gmps_use_the_default_partition, start),
+	};
+
+	return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -1,0 +1,26 @@
+/* SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause */
+/* Stands in for libibumad at link time, for what no simulator does: twin devices and bad answers. */
+#pragma once
+
+#include <infiniband/umad.h>
+#include <stdbool.h>
+
+#define FAKE_QUEUE 4096
+
+struct fake_mad {
+	ib_mad_addr_t address;
+	uint8_t mad[256];
+	int length;
+	int device; /* 0 for "gsi0", 1 for "smi0" */
+	bool lost;
+};
+
+struct fake_umad {
+	bool split; /* only "smi0" takes SMPs, and only "gsi0" the rest */
+	struct fake_mad sent[FAKE_QUEUE]; /* and not yet received, oldest first */
+	size_t count;
+	/* Turns one of .sent into its answer or marks it lost, and returns its index; or -1 to idle. */
+	int (*serve)(void);
+};
+
+extern struct fake_umad fake_umad;
