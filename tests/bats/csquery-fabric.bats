@@ -258,9 +258,8 @@ node00001 HCA-1,3,symbol_error,100,0,4xHDR'
 	printf 'qos-ulps\ndefault : 0\nany, target-port-guid 0x0002c90300000041 : 5\nend-qos-ulps\n' >qos
 	smaagent run --capture mads --sm-option qos=TRUE --sm-option "qos_policy_file=$PWD/qos" -- \
 		csquery fabric
-	assert_equal "$(tshark -r mads -Y 'infiniband.mad.mgmtclass == 4 && infiniband.mad.method == 1 &&
-		infiniband.lrh.sl != 0' -T fields -e infiniband.lrh.dlid -e infiniband.lrh.sl 2>/dev/null |
-		sort -u)" "$(printf '4\t5')"
+	assert_equal "$(madsnoop -r mads --csv -o class,method,dlid,sl | grep '^PerfMgt,Get,.*,[^0]$' |
+		sort -u)" PerfMgt,Get,4,5
 
 	start --sm-option m_key=0x1234 --sm-option m_key_protection_level=2
 	run -1 fabric --mad-timeout 5ms

@@ -83,6 +83,24 @@ static void reroute(struct map *map, const struct query *query)
 		next_way_in(map, node);
 }
 
+/* A link that runs at the best that its far end supports leaves nothing to learn from this end. */
+static bool copy_far_end(struct map *map, uint32_t port)
+{
+	const struct topo_port *own = &map->topo.ports[port];
+	const struct port_facts *far;
+
+	if (own->peer == TOPO_NONE || !is_switch(map, own->node) || own->speed <= LINK_FDR10)
+		return false;
+	far = &map->ports[own->peer];
+	if (far->state != PORT_ACTIVE || own->width != link_width_decode(far->widths) ||
+	    own->speed != link_speed_decode(far->speeds))
+		return false;
+	map->ports[port].state = far->state;
+	map->ports[port].widths = far->widths;
+	map->ports[port].speeds = far->speeds;
+	return true;
+}
+
 static bool build(void *context, const struct query *query, uint8_t *mad, struct mad_address *to)
 {
 	const struct discovery *discovery = context;
@@ -91,6 +109,8 @@ static bool build(void *context, const struct query *query, uint8_t *mad, struct
 
 	(void)to;
 	if (query->flags & QUERY_BEYOND && map->topo.ports[query->port].peer != TOPO_NONE)
+		return false;
+	if (query->attribute == UMAD_SM_ATTR_PORT_INFO && copy_far_end(map, query->port))
 		return false;
 	if (query->attribute == UMAD_SM_ATTR_PORT_INFO ||
 	    query->attribute == UMAD_SM_ATTR_MLNX_EXT_PORT_INFO)

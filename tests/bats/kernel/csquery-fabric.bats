@@ -42,7 +42,7 @@ teardown_file() {
 	smaagent tap >"$VHCA_DIR/mads" 2>/dev/null 3>&- &
 	sent_on_sl_5() {
 		csquery fabric "${PATIENT[@]}" node00007 >/dev/null &&
-			madsnoop -r "$VHCA_DIR/mads" --csv -o class,sl 2>/dev/null | grep -qi '^p.*,5$'
+			madsnoop -r "$VHCA_DIR/mads" --csv -o class,sl 2>/dev/null | grep -qx PerfMgt,5
 	}
 	lab_wait sent_on_sl_5
 	kill $!
