@@ -154,7 +154,7 @@ struct walk {
 };
 
 /* We cannot take the list's lock. A CEP that is unlinked under us ends the walk as torn. */
-static long visit_cep(__u32 index, struct walk *walk)
+static long visit_cep(__u32 index __attribute__((unused)), struct walk *walk)
 {
 	struct list_head *at = walk->at, *next, *listen_queue;
 	struct driver_record record = { DRIVER_CEP };
