@@ -10,6 +10,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "grid.h"
 #include "message.h"
 #include "parse.h"
 
@@ -35,6 +36,7 @@ struct output {
 	struct shown *shown;
 	size_t shown_count;
 	struct text line;
+	struct grid *grid; // for a flat table that goes to a file or a pipe
 	struct libscols_table *table;
 	struct libscols_line *parent;
 };
@@ -104,12 +106,39 @@ static void add_heading(struct output *output, size_t position)
 			  (char)(output->format == FORMAT_CSV ? *c : toupper((uint8_t)*c)));
 }
 
+static void open_grid(struct output *output, bool headings)
+{
+	output->grid = grid_new(output->shown_count);
+	for (size_t i = 0; i < output->shown_count; i++) {
+		if (output->type->columns[output->shown[i].column].flags & COLUMN_RIGHT)
+			grid_align_right(output->grid, i);
+		add_heading(output, i);
+		if (headings)
+			grid_add(output->grid, output->line.data, output->line.length);
+		output->line.length = 0;
+	}
+	grid_end_heading(output->grid);
+}
+
+static void grid_row(struct output *output, const struct value *row)
+{
+	for (size_t i = 0; i < output->shown_count; i++) {
+		value_print_human(&output->line, &row[output->shown[i].column]);
+		grid_add(output->grid, output->line.data, output->line.length);
+		output->line.length = 0;
+	}
+}
+
 static void open_table(struct output *output, bool headings)
 {
 	// Cells are UTF-8 in any locale, and libsmartcols loops for ever on one it cannot decode.
 	const bool native = setlocale(LC_CTYPE, "") && !strcmp(nl_langinfo(CODESET), "UTF-8");
 	const bool decodes = native || setlocale(LC_CTYPE, "C.UTF-8");
 
+	if (!output->type->tree && !isatty(fileno(output->stream))) {
+		open_grid(output, headings);
+		return;
+	}
 	output->table = scols_new_table();
 	if (!output->table)
 		errx(EXIT_FAILURE, "out of memory");
@@ -219,6 +248,10 @@ void output_row_with(struct output *output, const struct value *row, const struc
 
 void output_row(struct output *output, const struct value *row)
 {
+	if (output->grid) {
+		grid_row(output, row);
+		return;
+	}
 	if (output->format == FORMAT_TABLE) {
 		output->parent = table_row(output, row, NULL);
 		return;
@@ -247,6 +280,8 @@ void output_child_row(struct output *output, const struct value *row)
 
 void output_flush(struct output *output)
 {
+	if (output->grid)
+		grid_print(output->grid, output->stream);
 	if (output->table) {
 		scols_print_table(output->table);
 		scols_table_remove_lines(output->table);
@@ -260,6 +295,7 @@ void output_close(struct output *output)
 	if (!output)
 		return;
 	output_flush(output);
+	grid_free(output->grid);
 	scols_unref_table(output->table);
 	text_free(&output->line);
 	free(output->shown);
