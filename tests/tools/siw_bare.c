@@ -2,11 +2,9 @@
 // The least work that siwstat could do, as a yardstick: it fetches the data and drops it.
 //
 //   siw-bare qp|cep      the dumps that the command needs, for every RDMA device
-//   siw-bare FILE        reads a capture with libpcap
 #include <linux/inet_diag.h>
 #include <linux/sock_diag.h>
 #include <netinet/in.h>
-#include <pcap/pcap.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -55,26 +53,9 @@ static int dump_all(bool with_qps)
 	return err ? err : dump_sockets();
 }
 
-static int read_capture(const char *path)
-{
-	char why[PCAP_ERRBUF_SIZE];
-	pcap_t *pcap = pcap_open_offline(path, why);
-	struct pcap_pkthdr *header;
-	const u_char *data;
-
-	if (!pcap)
-		return -1;
-	while (pcap_next_ex(pcap, &header, &data) == 1)
-		;
-	pcap_close(pcap);
-	return 0;
-}
-
 int main(int argc, char **argv)
 {
 	if (argc != 2)
 		return 2;
-	if (strcmp(argv[1], "qp") == 0 || strcmp(argv[1], "cep") == 0)
-		return dump_all(argv[1][0] == 'q') ? EXIT_FAILURE : EXIT_SUCCESS;
-	return read_capture(argv[1]) ? EXIT_FAILURE : EXIT_SUCCESS;
+	return dump_all(strcmp(argv[1], "qp") == 0) ? EXIT_FAILURE : EXIT_SUCCESS;
 }

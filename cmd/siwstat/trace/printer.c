@@ -98,6 +98,8 @@ static void put_field(struct printer *printer, size_t field)
 		printer->out.length--; /* a flag is its bare name */
 	else if (value->kind == VALUE_UINT)
 		text_uint(&printer->out, value->uint);
+	else if (value->kind == VALUE_HEX)
+		text_hex(&printer->out, value->uint, value->hex_digits);
 	else if (field == FIELD_CAUSE || field == FIELD_PRIVATE_TEXT)
 		text_json(&printer->out, value->text);
 	else
@@ -130,7 +132,7 @@ static void put_line(struct printer *printer)
 	text_char(out, ' ');
 	text_add(out, values[FIELD_OP].text);
 	for (size_t i = FIELD_FIRST_OPTIONAL; i < fields->count; i++)
-		if (!(hidden >> i & 1))
+		if (values[i].kind != VALUE_UNKNOWN && !(hidden >> i & 1))
 			put_field(printer, i);
 	if (printer->verbose)
 		put_field(printer, FIELD_PACKET);
