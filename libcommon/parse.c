@@ -116,7 +116,7 @@ void near_offer(struct near_names *near, const char *name)
 	size_t distance = edit_distance(near->wanted, name), used;
 
 	if (length >= 3 && strcasestr(name, near->wanted))
-		distance = 1;
+		distance = MIN(distance, 2);
 	if (distance > MAX(2, length / 3) || distance >= length ||
 	    (near->count && distance > near->distance))
 		return;

@@ -59,6 +59,11 @@ static void summarise_switch_info(struct text *text, const struct subject *subje
 		text_add(text, ", a port changed state");
 }
 
+static const char *width_words(uint64_t bits)
+{
+	return link_width_name(link_width_decode((uint8_t)bits));
+}
+
 static const char *speed2_words(uint64_t bits)
 {
 	return link_speed_name(
@@ -68,7 +73,10 @@ static const char *speed2_words(uint64_t bits)
 // The reserved rows keep each field at its bit of PortInfoRecord's component mask.
 const struct field port_info_fields[] = {
 	KEY("Mkey", 0, 8),
-	LIBRARY(IB_PORT_GID_PREFIX_F, IB_PORT_MKEY_PROT_BITS_F),
+	LIBRARY(IB_PORT_GID_PREFIX_F, IB_PORT_LINK_WIDTH_SUPPORTED_F),
+	WORDS("LinkWidthActive", 31, 0, 8,
+	      width_words), // libibmad prints a warning for some values
+	LIBRARY(IB_PORT_LINK_SPEED_SUPPORTED_F, IB_PORT_MKEY_PROT_BITS_F),
 	RESERVED,
 	LIBRARY(IB_PORT_LMC_F, IB_PORT_SUBN_TIMEOUT_F),
 	RESERVED,
@@ -103,8 +111,7 @@ static const char *physical_state_words(uint32_t state)
 static void say_link_rate(struct text *text, const uint8_t *info)
 {
 	const uint32_t capabilities = library_field(info, IB_PORT_CAPMASK_F);
-	const char *width = link_width_name(
-		link_width_decode((uint8_t)library_field(info, IB_PORT_LINK_WIDTH_ACTIVE_F)));
+	const char *width = width_words(library_field(info, IB_PORT_LINK_WIDTH_ACTIVE_F));
 	struct link_speed_bits bits = { (uint8_t)library_field(info, IB_PORT_LINK_SPEED_ACTIVE_F) };
 	enum link_speed speed;
 

@@ -1,0 +1,40 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+// A capture file, through the reader, the analysis and every output.
+// Seeds: tests/data/captures/roce-*.pcap tests/data/captures/format-1.pcapng
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "cmd/madsnoop/snoop.h"
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+	const int fd = memfd_create("capture", 0);
+	char *path = xasprintf("/proc/self/fd/%d", fd);
+	// The size chooses the options, so that any capture is a seed as it stands.
+	const size_t choice = size / 4;
+	struct snoop_options options = {
+		.input = path,
+		.show_keys = choice % 5 == 0,
+		.prints = true,
+		.print = { .output.json = choice % 2 == 0,
+			   .verbose = true,
+			   .hex = choice % 7 == 0 },
+		.record.path = "/dev/null",
+		.report = { .kind = choice % 11 < 3 ? REPORT_PATHS : REPORT_STATS,
+			    .by = (enum stats_by)(choice % 3),
+			    .histogram = true,
+			    .prometheus = choice % 11 > 8 },
+	};
+
+	if (write(fd, data, size) != (ssize_t)size)
+		abort();
+	filter_add(&options.filter, FILTER_HOST, "^192.0.2.1");
+	snoop(&options);
+	filter_free(&options.filter);
+	free(path);
+	close(fd);
+	return 0;
+}
