@@ -32,7 +32,8 @@ static bool build(void *context, const struct query *query, uint8_t *mad, struct
 	return true;
 }
 
-static bool count_answer(void *context, const struct query *query, const uint8_t *mad, size_t length)
+static bool count_answer(void *context, const struct query *query, const uint8_t *mad,
+			 size_t length)
 {
 	(void)context;
 	(void)mad;

@@ -25,8 +25,9 @@ static uint64_t libibmad_value(uint8_t *data, const struct reading *reading)
 	if (reading->width < 64)
 		return mad_get_field(data, 0, find_field(name, IB_PC_FIRST_F, IB_PC_LAST_F));
 	field = find_field(name, IB_PC_EXT_FIRST_F, IB_PC_EXT_LAST_F);
-	return mad_get_field64(
-		data, 0, field ? field : find_field(name, IB_PC_EXT_ERR_SYM_F, IB_PC_EXT_ERR_LAST_F));
+	return mad_get_field64(data, 0,
+			       field ? field :
+				       find_field(name, IB_PC_EXT_ERR_SYM_F, IB_PC_EXT_ERR_LAST_F));
 }
 
 static void counters_are_where_libibmad_has_them(void **state)

@@ -71,7 +71,8 @@ int umad_close_port(int portid)
 }
 
 /* NOLINTNEXTLINE(readability-non-const-parameter): libibumad's prototype */
-int umad_register(int portid, int mgmt_class, int mgmt_version, uint8_t rmpp_version, long method_mask[16 / sizeof(long)])
+int umad_register(int portid, int mgmt_class, int mgmt_version, uint8_t rmpp_version,
+		  long method_mask[16 / sizeof(long)])
 {
 	bool is_smp = (mgmt_class & 0x7f) == 1;
 
@@ -94,7 +95,8 @@ int umad_send(int portid, int agentid, void *umad, int length, int timeout_ms, i
 	    retries || agentid != ((uint8_t *)umad_get_mad(umad))[1])
 		abort();
 	fake_umad.count++;
-	*mad = (struct fake_mad){ ((ib_user_mad_t *)umad)->addr, .length = length, .device = portid };
+	*mad = (struct fake_mad){ ((ib_user_mad_t *)umad)->addr, .length = length,
+				  .device = portid };
 	memcpy(mad->mad, umad_get_mad(umad), sizeof(mad->mad));
 	return 0;
 }

@@ -10,7 +10,7 @@
 #include "options.h"
 #include "top.h"
 
-#define TARGET_HELP \
+#define TARGET_HELP                                                                   \
 	"A TARGET is a LID, a GUID or a name (with * and ?), and may end in :PORT.\n" \
 	"Without any, all linked ports are read."
 

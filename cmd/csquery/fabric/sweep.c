@@ -162,7 +162,8 @@ static void take_totals(struct sweep *sweep, struct query query, const uint8_t *
 		return;
 	}
 	for (query.port = range.first; query.port <= range.last; query.port++) {
-		if (sweep->map->ports[query.port].wanted && map_is_degraded(sweep->map, query.port)) {
+		if (sweep->map->ports[query.port].wanted &&
+		    map_is_degraded(sweep->map, query.port)) {
 			add_row(sweep, query.port, plan);
 			take_counters(sweep, &query, data, range.first);
 		}

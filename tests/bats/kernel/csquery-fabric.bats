@@ -60,9 +60,14 @@ teardown_file() {
 	run -1 setpriv --reuid 65534 --regid 65534 --clear-groups csquery fabric
 	assert_contains "$output" 'Permission denied; run as root'
 
+	vhca_end opensm KILL
+	rmmod ib_umad
+	run -1 csquery fabric
+	assert_contains "$output" 'modprobe ib_umad'
+	modprobe ib_umad
+
 	csquery fabric "${PATIENT[@]}" --watch 0.2 >"$VHCA_DIR/out" 2>"$VHCA_DIR/err" 3>&- &
 	lab_wait test -s "$VHCA_DIR/out"
-	vhca_end opensm KILL
 	vhca_end vhca0
 	wait $! && fail 'it outlived its device'
 	assert_matches "$(<"$VHCA_DIR/err")" 'vhca0:1: (the port is gone|cannot exchange MADs)'
