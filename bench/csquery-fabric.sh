@@ -51,16 +51,16 @@ row 'csquery fabric, 100 of 648 HCAs dead' s "$(slow 'csquery fabric || true')" 
 
 for size in 648,36 5184,36 11664,36 43904,56; do
 	fat_tree "$size"
-	work="csquery fabric, every counter of ${size%,*} HCAs ($(smaagent dump | grep -c '^\[') ports)"
-	row "$work" s "$(inside seconds 'csquery fabric --prometheus')"
+	label="csquery fabric, every counter of ${size%,*} HCAs ($(smaagent dump | grep -c '^\[') ports)"
+	row "$label" s "$(inside seconds 'csquery fabric --prometheus')"
 	row '  memory, with the simulator' KiB "$(inside peak_kib csquery fabric --prometheus)"
 done
 
-work='5,184 HCAs'
+label='5,184 HCAs'
 fat_tree 5184,36
 smaagent dump >ibsim.topo
 if [[ ${RDMAKIT_CORPUS:-} ]]; then
-	work=Selene
+	label=Selene
 	cp -f "$RDMAKIT_CORPUS/topologies/hdr-selene-compute.topo" ibsim.topo
 fi
 export IBSIM_SOCKNAME=csquery-bench-$$
@@ -73,5 +73,5 @@ until grep -q MaxMcastCap ibsim.log; do
 done
 on_ibsim="env LD_PRELOAD=$(find /usr/lib*/ -maxdepth 3 -name libumad2sim.so -print -quit)"
 OSM_CACHE_DIR=$WORK OSM_TMP_DIR=$WORK $on_ibsim opensm --once --log_file "$WORK/osm.log" &>/dev/null
-row "csquery fabric, $work on ibsim" s "$(seconds "$on_ibsim csquery fabric")" \
+row "csquery fabric, $label on ibsim" s "$(seconds "$on_ibsim csquery fabric")" \
 	ibqueryerrors "$(WARMUP=0 RUNS=${SLOW_RUNS:-3} seconds "$on_ibsim $peer")" 3

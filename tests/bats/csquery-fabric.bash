@@ -22,7 +22,7 @@ on_fabric() { "$@"; }
 
 # A record a line, in an order that does not depend on the order of discovery. csquery leaves "="
 # out of a peer's description.
-sorted_records() { grep -v '^#' | tr = ' ' | awk -v RS= '{ gsub(/\n/, "|"); print }' | sort; }
+sorted_records() { grep -v '^#' | tr '=' ' ' | awk -v RS= '{ gsub(/\n/, "|"); print }' | sort; }
 
 assert_finds_what_ibnetdiscover_does() {
 	local ours theirs
@@ -81,4 +81,4 @@ start() { smaagent start "$@" >/dev/null 3>&-; }
 ctl() { smaagent ctl "$@"; }
 fabric() { on_fabric csquery fabric "$@"; }
 rows() { fabric --csv --no-headings -o "$@"; } # COLUMNS [OPTION...]
-swap_lids() { printf 'lid node00001:1 99\nlid node00002:1 2\nlid node00001:1 3\n' | ctl; }
+swap_lids() { printf 'lid node00001:1 99\nlid node00002:1 2\nlid node00001:1 3\n' | smaagent ctl; }

@@ -70,9 +70,8 @@ int umad_close_port(int portid)
 	return portid < 0;
 }
 
-/* NOLINTNEXTLINE(readability-non-const-parameter): libibumad's prototype */
 int umad_register(int portid, int mgmt_class, int mgmt_version, uint8_t rmpp_version,
-		  long method_mask[16 / sizeof(long)])
+		  long method_mask[16 / sizeof(long)]) /* NOLINT(readability-non-const-parameter) */
 {
 	bool is_smp = (mgmt_class & 0x7f) == 1;
 
