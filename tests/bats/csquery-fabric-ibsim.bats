@@ -21,7 +21,7 @@ setup_file() {
 	on_fabric opensm --once --log_file "$PWD/opensm.log" >/dev/null
 }
 
-teardown_file() { kill "$(<"$BATS_FILE_TMPDIR/ibsim.pid")"; }
+teardown_file() { [[ ! -e $BATS_FILE_TMPDIR/ibsim.pid ]] || kill "$(<"$BATS_FILE_TMPDIR/ibsim.pid")"; }
 setup() { cd "$BATS_FILE_TMPDIR" || return; }
 
 node_id() { grep -m 1 -E "^(Ca|Switch).*# \"$1[ \"]" saved.topo | cut -d '"' -f 2; }
