@@ -9,6 +9,14 @@
 
 struct bpf_program;
 
+#ifdef __clang_analyzer__
+/* The analyzer assumes that no system library frees its argument, and sees skeletons leak. */
+struct bpf_object_skeleton;
+// NOLINTNEXTLINE(readability-redundant-declaration)
+void bpf_object__destroy_skeleton(struct bpf_object_skeleton *s)
+	__attribute__((ownership_takes(malloc, 1)));
+#endif
+
 /*
  * Call before opening a skeleton; modules ends with NULL. Returns NULL, or what is missing and how
  * to get it, to be freed. It also silences libbpf, unless LIBBPF_LOG_LEVEL is set.

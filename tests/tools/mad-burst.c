@@ -52,7 +52,7 @@ static void set_gid(void *umad, const struct request *request)
 		usage_error("--gid: bad address");
 	address->grh_present = 1;
 	address->gid_index = (uint8_t)request->gid_index;
-	address->hop_limit = 33;
+	address->hop_limit = 64;
 	address->traffic_class = 0x20;
 }
 
