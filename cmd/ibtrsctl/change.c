@@ -95,11 +95,12 @@ static bool is_connected(void *subject)
 	return found;
 }
 
-int path_add(struct control *control, const struct session *session, const struct route *route)
+int path_add(struct control *control, const struct session *session, const struct route *route,
+	     bool just_removed)
 {
 	struct new_path added = { &control->machine, session, route };
 	char text[ROUTE_TEXT_SIZE];
-	const struct target target = { session->name, text, session->dir };
+	const struct target target = { session->name, text, session->dir, just_removed };
 	int error;
 
 	route_format(route, session->layout->address_separator, text);

@@ -31,7 +31,8 @@ struct target path_target(const struct session *session, const struct path *path
 int path_disconnect(struct control *control, const struct session *session, struct path *path);
 int path_reconnect(struct control *control, const struct session *session, struct path *path);
 int path_remove(struct control *control, const struct session *session, struct path *path);
-int path_add(struct control *control, const struct session *session, const struct route *route);
+int path_add(struct control *control, const struct session *session, const struct route *route,
+	     bool just_removed);
 int session_tune(struct control *control, const struct session *session,
 		 const struct tuning *tuning);
 

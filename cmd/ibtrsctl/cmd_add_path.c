@@ -43,7 +43,7 @@ static int add_paths(struct control *control, const struct session *session, str
 		kind = routes[i].dst.kind;
 	}
 	for (size_t i = 0; i < typed.count && !error; i++)
-		if (path_add(control, session, &routes[i]))
+		if (path_add(control, session, &routes[i], false))
 			result = -EIO;
 	free(routes);
 	return error ? error : result;

@@ -190,7 +190,7 @@ static int path_readd(struct control *control, const struct session *session, st
 
 	if (error)
 		return error;
-	error = path_add(control, session, &path->route);
+	error = path_add(control, session, &path->route, true);
 	if (error)
 		target_complain(&target,
 				"it is now removed; add-path with this name brings it back");

@@ -79,8 +79,8 @@ static int map_afresh(struct release *release, const struct device *device,
 	struct control *control = &release->control;
 	const struct target target = device_target(device);
 	const struct tuning tuning = session_read_tuning(&control->machine, session);
-	struct mapping mapping = { device->layout, device->session, device->remote, device->access,
-				   .port = release->port };
+	struct mapping mapping = { device->layout, device->session,	  device->remote,
+				   device->access, .port = release->port, .just_unmapped = true };
 	struct count queues;
 	int error = mapping_check(&mapping);
 

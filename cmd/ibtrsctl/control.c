@@ -19,6 +19,8 @@
 // Root's alone: with a lock on a file that anyone can open, anyone could stall a repair.
 #define LOCK_FILE "/run/ibtrsctl.lock"
 #define CONFIRM_NS (30 * NS_PER_S)
+#define CLEANUP_TRIES 20
+#define CLEANUP_PAUSE_US 500000
 
 int control_open(struct control *control)
 {
@@ -149,6 +151,18 @@ static int make_write(const struct control *control, const struct target *target
 	return error;
 }
 
+static int write_patiently(const struct control *control, const struct target *target,
+			   const char *path, const char *value)
+{
+	for (int tries = target->just_removed ? CLEANUP_TRIES : 1;;) {
+		const int error = make_write(control, target, path, value);
+
+		if (!--tries || (error != -ECONNRESET && error != -EEXIST && error != -EBUSY))
+			return error;
+		usleep(CLEANUP_PAUSE_US);
+	}
+}
+
 int control_write(struct control *control, const struct target *target, const char *file,
 		  const char *value)
 {
@@ -159,7 +173,7 @@ int control_write(struct control *control, const struct target *target, const ch
 	if (control->dry_run)
 		print_write(path, value);
 	else
-		error = make_write(control, target, path, value);
+		error = write_patiently(control, target, path, value);
 	free(path);
 	if (!error)
 		return 0;

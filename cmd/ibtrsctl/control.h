@@ -24,6 +24,7 @@ struct target {
 	const char *session;
 	const char *object; /* NULL for the session itself */
 	const char *dir;    /* below /sys */
+	bool just_removed;  /* so the server may refuse it until it has cleaned up */
 };
 
 /* machine_open(), and a check that it can be changed. */

@@ -28,7 +28,7 @@ static const struct {
 	{ "map_device", EINVAL,
 	  "the kernel refused an option; a session with poll queues carries one device, and has at most one queue a CPU; see dmesg" },
 	{ "map_device", ECONNRESET,
-	  "the server refused the connection; check that rnbd-server is loaded there and that --port is its port_nr" },
+	  "the server refused the connection; check that rnbd-server is loaded there and that --port is its port_nr, or if the session has only just ended, try again" },
 	{ "add_path", ECONNRESET,
 	  "the server refused the connection; check that the address is that of this session's server" },
 	{ CONNECTING, ECONNREFUSED, "nothing listens there; load rnbd-server on the server" },

@@ -68,7 +68,8 @@ int device_map(struct control *control, const struct mapping *mapping)
 {
 	char *dir = xasprintf("%s/%s/ctl", control->machine.class_dir[mapping->layout - layouts],
 			      mapping->layout->block_class);
-	const struct target target = { mapping->session, mapping->remote, dir };
+	const struct target target = { mapping->session, mapping->remote, dir,
+				       mapping->just_unmapped };
 	struct text command = { 0 };
 	int error = mapping_check(mapping);
 

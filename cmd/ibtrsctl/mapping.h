@@ -16,6 +16,7 @@ struct mapping {
 	size_t route_count; /* 0 to use a session that exists */
 	uint16_t port;	    /* 0 for the default */
 	int poll_queues;    /* -1 for one a CPU */
+	bool just_unmapped;
 };
 
 /* clang-format off */

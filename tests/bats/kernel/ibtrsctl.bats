@@ -217,8 +217,8 @@ carry_io() {
 	run ! can_read "$disk"
 	run -0 ibtrsctl remap "$disk"
 	assert_contains "$output" 'already open'
-	disk=$(ibtrsctl remap --force "$disk" | tail -n 1)
-	can_read "$disk"
+	run -0 ibtrsctl remap --force "$disk"
+	can_read "${lines[-1]}"
 	assert_equal "$(ibtrsctl sessions -c side --csv --no-headings -o connected,policy,max_reconnects)" 2,round-robin,9
 	assert_equal "$(ibtrsctl devices -c side --csv --no-headings -o access)" migration
 }
@@ -251,4 +251,15 @@ carry_io() {
 	wait "$watcher"
 	grep -q '"side","path"' "$BATS_TEST_TMPDIR/out"
 	assert_equal "$(<"$BATS_TEST_TMPDIR/errors")" ''
+}
+
+@test "ibtrsctl: reconnect keeps the working path when the other does not come back" {
+	ibtrsctl disconnect -c vm "$A"
+	ip address flush dev net-rtrs0
+	run -1 ibtrsctl reconnect vm
+	assert_contains "$output" "$A: reconnect failed: the path did not come up"
+	assert_contains "$output" "$B: refused"
+	assert_equal "$(column state)" 'disconnected connected'
+	assert_matches "$(column failed_reconnects vm "$A")" '^[1-9]'
+	can_read "$DISK"
 }
