@@ -6,8 +6,7 @@
 
 #include "attribute.h"
 #include "filter.h"
-#include "libcommon/message.h"
-#include "libcommon/parse.h"
+#include "libcommon/cli.h"
 #include "names.h"
 #include "table.h"
 
@@ -20,6 +19,7 @@ struct word {
 	bool negated;
 	struct terms *terms;
 	struct near_names near;
+	struct text *listing; // collects the names on offer, each once
 };
 
 static void add_term(struct word *word, uint64_t high, uint64_t low, uint64_t mask)
@@ -45,11 +45,22 @@ static bool same_name(const char *a, const char *b)
 	}
 }
 
+static void list_name(struct text *listing, const char *name)
+{
+	char *line = xasprintf("\n%s\n", name);
+
+	if (!strstr(text_string(listing), line))
+		text_add(listing, line + 1);
+	free(line);
+}
+
 static void offer(struct word *word, const char *name, uint64_t number, uint64_t mask)
 {
 	if (!name)
 		return;
-	if (same_name(word->text, name))
+	if (word->listing)
+		list_name(word->listing, name);
+	else if (same_name(word->text, name))
 		add_term(word, 0, number, mask);
 	else
 		near_offer(&word->near, name);
@@ -190,6 +201,22 @@ static uint64_t number_mask(enum filter_kind kind, uint64_t number)
 	return kind == FILTER_TID && number <= UINT32_MAX ? UINT32_MAX : UINT64_MAX;
 }
 
+// Returns if the filter has no names of its own.
+static void answer_help(const struct syntax *syntax, struct word *word)
+{
+	struct text listing = { 0 };
+
+	text_char(&listing, '\n');
+	word->listing = &listing;
+	syntax->parse_name(word);
+	word->listing = NULL;
+	if (listing.length > 1) {
+		fputs(text_string(&listing) + 1, stdout);
+		exit(cli_finish(EXIT_SUCCESS));
+	}
+	text_free(&listing);
+}
+
 static void add_word(struct terms *terms, enum filter_kind kind, const char *text)
 {
 	const struct syntax *syntax = &syntaxes[kind];
@@ -198,6 +225,8 @@ static void add_word(struct terms *terms, enum filter_kind kind, const char *tex
 	const size_t before = terms->count;
 	uint64_t number;
 
+	if (syntax->parse_name && !strcmp(text, "help"))
+		answer_help(syntax, &word);
 	if (syntax->largest && !parse_uint(word.text, syntax->largest, &number))
 		add_term(&word, 0, number, number_mask(kind, number));
 	else if (syntax->parse_name)

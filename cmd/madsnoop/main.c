@@ -122,7 +122,7 @@ static void parse_options(struct given *given, int argc, const char **argv)
 	};
 	const struct poptOption all[] = {
 		GROUP(sources, "Capture:"),
-		GROUP(filters, "Filters (a LIST has names or numbers, with commas; ^ negates one):"),
+		GROUP(filters, "Filters (a LIST has names or numbers, with commas; ^ negates one; help lists):"),
 		GROUP(printing, "Output:"),
 		GROUP(reports, "Analysis:"),
 		POPT_TABLEEND,
