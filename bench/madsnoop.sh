@@ -3,7 +3,7 @@
 
 record() { # count, file, smaagent's options...
 	smaagent run "${@:3}" --sm --capture all.pcapng -- sh -c \
-		'ibqueryerrors; saquery -N; saquery -p --slid 1; saquery -P; ibnetdiscover' >/dev/null 2>&1 || true
+		'ibqueryerrors; saquery -N; saquery -p --slid 1; saquery PIR; ibnetdiscover' >/dev/null 2>&1 || true
 	while (($(madsnoop -r all.pcapng -o qp --no-headings 2>/dev/null | wc -l) < $1)); do
 		cat all.pcapng all.pcapng >twice.pcapng && mv twice.pcapng all.pcapng
 	done

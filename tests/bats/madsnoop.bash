@@ -1,7 +1,7 @@
 # What madsnoop's tests share.
 load helper
 
-CAPTURES=$DATA/captures
+export CAPTURES=$DATA/captures
 
 setup() { cd "$BATS_TEST_TMPDIR" || return; }
 

@@ -27,7 +27,7 @@ static void a_table_acts_as_a_list_of_the_newest(void **state UNUSED)
 		LIMIT = 50
 	};
 	struct table table = TABLE_OF(uint64_t, LIMIT);
-	uint64_t model[LIMIT + 1], seed = 1;
+	uint64_t model[LIMIT + 1] = { 0 }, seed = 1;
 	size_t count = 0;
 
 	for (int step = 0; step < 20000; step++) {
