@@ -42,21 +42,39 @@ static bool is_control(uint32_t code)
 	       (code >= 0x2066 && code <= 0x2069);
 }
 
-// Copies the leading bytes that no format has to escape, and returns the rest.
-static const char *copy_plain(struct text *text, const char *string)
+// Whether any of eight bytes is not printable ASCII, or is a quote or a backslash.
+static inline bool has_special(uint64_t word)
 {
-	const uint8_t *end = (const uint8_t *)string;
+	return (word | (word + EACH_BYTE(1)) | (word - EACH_BYTE(' ')) |
+		((word ^ EACH_BYTE('"')) - EACH_BYTE(1)) |
+		((word ^ EACH_BYTE('\\')) - EACH_BYTE(1))) &
+	       EACH_BYTE(0x80);
+}
 
-	while (*end >= ' ' && *end <= '~' && *end != '"' && *end != '\\')
-		end++;
-	text_bytes(text, string, (size_t)((const char *)end - string));
-	return (const char *)end;
+// Copies the leading bytes that no format has to escape, and returns the rest.
+static inline const char *copy_plain(struct text *text, const char *string, const char *end)
+{
+	char *to = text_reserve(text, (size_t)(end - string));
+	uint64_t word;
+
+	for (; end - string >= 8; string += 8, to += 8) {
+		memcpy(&word, string, 8);
+		if (has_special(word))
+			break;
+		memcpy(to, &word, 8);
+	}
+	while ((uint8_t)(*string - ' ') <= '~' - ' ' && *string != '"' && *string != '\\')
+		*to++ = *string++;
+	text->length = (size_t)(to - text->data);
+	return string;
 }
 
 // What stands for a quote and a backslash differs; the rest is as on a terminal.
 static void escape(struct text *text, const char *string, const char *quote, const char *backslash)
 {
-	while (*(string = copy_plain(text, string))) {
+	const char *end = string + strlen(string);
+
+	while (*(string = copy_plain(text, string, end))) {
 		const struct character c = decode(string);
 
 		if (c.code == '"') {
@@ -90,10 +108,13 @@ void text_label(struct text *text, const char *string)
 
 void text_csv(struct text *text, const char *string)
 {
-	const char first = string[strspn(string, " ")];
-	const bool formula = first == '=' || first == '+' || first == '-' || first == '@';
-	const bool quoted = formula || strpbrk(string, "\",;");
+	const char *first = string;
+	bool formula, quoted;
 
+	while (*first == ' ')
+		first++;
+	formula = *first == '=' || *first == '+' || *first == '-' || *first == '@';
+	quoted = formula || strpbrk(string, "\",;");
 	if (quoted)
 		text_char(text, '"');
 	if (formula)
@@ -105,8 +126,10 @@ void text_csv(struct text *text, const char *string)
 
 void text_json(struct text *text, const char *string)
 {
+	const char *end = string + strlen(string);
+
 	text_char(text, '"');
-	while (*(string = copy_plain(text, string))) {
+	while (*(string = copy_plain(text, string, end))) {
 		const struct character c = decode(string);
 
 		if (c.code == NOT_UTF8) {

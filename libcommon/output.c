@@ -232,9 +232,8 @@ void output_row_with(struct output *output, const struct value *row, const struc
 {
 	struct text *line = &output->line;
 
-	for (size_t i = 0; i < output->shown_count; i++) {
-		const struct shown *shown = &output->shown[i];
-
+	for (const struct shown *shown = output->shown, *end = shown + output->shown_count;
+	     shown < end; shown++) {
 		// A copy of fixed size compiles to a few moves.
 		memcpy(text_reserve(line, KEY_MAX), shown->key, KEY_MAX);
 		line->length += shown->key_length;

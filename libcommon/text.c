@@ -17,33 +17,38 @@ void text_free(struct text *text)
 	*text = (struct text){ 0 };
 }
 
-void text_padded(struct text *text, uint64_t value, unsigned int digits)
+// Appends the last of eight digits, given one a byte with the first in the lowest.
+static inline void add_digits(struct text *text, uint64_t digits, uint64_t to_ascii,
+			      unsigned int at_least)
 {
-	unsigned int needed = 1;
-	char *at;
+	const unsigned int needed = 8 - (unsigned int)__builtin_ctzll(digits | 1ULL << 56) / 8;
+	const unsigned int count = needed > at_least ? needed : at_least;
+	const uint64_t ascii = htole64((digits + to_ascii) >> 8 * (8 - count));
 
-	for (uint64_t bound = 10; needed < 20 && value >= bound; bound *= 10)
-		needed++;
-	if (digits < needed)
-		digits = needed;
-	at = text_reserve(text, digits);
-	text->length += digits;
-	for (; digits >= 2; value /= 100) {
-		const unsigned int pair = (unsigned int)(value % 100);
-
-		at[--digits] = (char)('0' + pair % 10);
-		at[--digits] = (char)('0' + pair / 10);
-	}
-	if (digits)
-		at[0] = (char)('0' + value);
+	memcpy(text_reserve(text, sizeof(ascii)), &ascii, sizeof(ascii));
+	text->length += count;
 }
 
-void text_uint(struct text *text, uint64_t value)
+// Splits into two fours, four pairs and eight digits, dividing all parts by one multiplication.
+static inline uint64_t decimal_digits(uint32_t value)
 {
-	if (value < 10)
-		text_char(text, (char)('0' + value));
-	else
-		text_padded(text, value, 0);
+	const uint64_t fours = value / 10000 | (uint64_t)(value % 10000) << 32;
+	const uint64_t hundreds = fours * 10486 >> 20 & 0x0000007f0000007f;
+	const uint64_t pairs = hundreds | (fours - hundreds * 100) << 16;
+	const uint64_t tens = pairs * 103 >> 10 & 0x000f000f000f000f;
+
+	return tens | (pairs - tens * 10) << 8;
+}
+
+// NOLINTNEXTLINE(misc-no-recursion): once for each eight digits
+void text_padded(struct text *text, uint64_t value, unsigned int digits)
+{
+	if (value >= 100000000 || digits > 8) {
+		text_padded(text, value / 100000000, digits > 8 ? digits - 8 : 0);
+		value %= 100000000;
+		digits = 8;
+	}
+	add_digits(text, decimal_digits((uint32_t)value), EACH_BYTE('0'), digits);
 }
 
 void text_int(struct text *text, int64_t value)
@@ -53,17 +58,20 @@ void text_int(struct text *text, int64_t value)
 	text_uint(text, value < 0 ? -(uint64_t)value : (uint64_t)value);
 }
 
+// NOLINTNEXTLINE(misc-no-recursion): once for each eight digits
 void text_hex_digits(struct text *text, uint64_t value, unsigned int digits)
 {
-	const unsigned int needed = (unsigned int)(67 - __builtin_clzll(value | 1)) / 4;
-	char *at;
+	uint64_t spread = (uint32_t)value, letters;
 
-	if (digits < needed)
-		digits = needed;
-	at = text_reserve(text, digits);
-	text->length += digits;
-	for (; digits; value >>= 4)
-		at[--digits] = "0123456789abcdef"[value & 15];
+	if (value >> 32 || digits > 8) {
+		text_hex_digits(text, value >> 32, digits > 8 ? digits - 8 : 0);
+		digits = 8;
+	}
+	spread = (spread | spread << 16) & 0x0000ffff0000ffff;
+	spread = (spread | spread << 8) & 0x00ff00ff00ff00ff;
+	spread = __builtin_bswap64((spread | spread << 4) & EACH_BYTE(15));
+	letters = (spread + EACH_BYTE(6)) >> 4 & EACH_BYTE(1);
+	add_digits(text, spread, EACH_BYTE('0') + letters * ('a' - '0' - 10), digits);
 }
 
 void text_hex(struct text *text, uint64_t value, unsigned int digits)

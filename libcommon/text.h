@@ -7,6 +7,8 @@
 
 #include "util.h"
 
+#define EACH_BYTE(byte) (0x0101010101010101ULL * (byte))
+
 struct text {
 	char *data;
 	size_t length;
@@ -48,12 +50,28 @@ static inline const char *text_string(struct text *text)
 	return text->data;
 }
 
-void text_uint(struct text *text, uint64_t value);
 void text_int(struct text *text, int64_t value);
 /* At least digits wide, padded with zeros. text_hex() starts with 0x. */
 void text_padded(struct text *text, uint64_t value, unsigned int digits);
 void text_hex(struct text *text, uint64_t value, unsigned int digits);
 void text_hex_digits(struct text *text, uint64_t value, unsigned int digits);
+
+static inline void text_uint(struct text *text, uint64_t value)
+{
+	const unsigned int small = (unsigned int)value;
+	char *at;
+
+	if (value >= 100) {
+		text_padded(text, value, 0);
+		return;
+	}
+	// With no branch on the length, which would be hard to predict.
+	at = text_reserve(text, 2);
+	text->length += 1 + (small >= 10);
+	at[0] = (char)('0' + small / 10);
+	at[small >= 10] = (char)('0' + small % 10);
+}
+
 /* A GID or IPv6 address in RFC 5952 form; an IPv4-mapped one as plain IPv4. */
 void text_address(struct text *text, const uint8_t address[16]);
 PRINTF_LIKE(2, 3) void text_printf(struct text *text, const char *format, ...);

@@ -4,7 +4,7 @@
 
 #include <math.h>
 
-static void print_decimals(struct text *text, uint64_t scaled, unsigned int decimals)
+static inline void print_decimals(struct text *text, uint64_t scaled, unsigned int decimals)
 {
 	uint64_t divisor = 1;
 
@@ -34,7 +34,7 @@ static void print_real(struct text *text, double number)
 	print_decimals(text, scaled, decimals);
 }
 
-static void print_bare(struct text *text, const struct value *value)
+void value_print_bare(struct text *text, const struct value *value)
 {
 	switch (value->kind) {
 	case VALUE_UINT:
@@ -64,29 +64,6 @@ static void print_bare(struct text *text, const struct value *value)
 	case VALUE_TEXT:
 		break;
 	}
-}
-
-void value_print_json(struct text *text, const struct value *value)
-{
-	if (value->kind == VALUE_UNKNOWN) {
-		text_add(text, "null");
-	} else if (value->kind == VALUE_TEXT) {
-		text_json(text, value->text);
-	} else if (value->kind == VALUE_HEX || value->kind == VALUE_ADDRESS) {
-		text_char(text, '"');
-		print_bare(text, value);
-		text_char(text, '"');
-	} else {
-		print_bare(text, value);
-	}
-}
-
-void value_print_csv(struct text *text, const struct value *value)
-{
-	if (value->kind == VALUE_TEXT)
-		text_csv(text, value->text);
-	else
-		print_bare(text, value);
 }
 
 static double as_real(const struct value *value)
@@ -168,7 +145,7 @@ void value_print_human(struct text *text, const struct value *value)
 	else if (value->unit != UNIT_NONE)
 		print_in_unit(text, as_real(value), value->unit);
 	else
-		print_bare(text, value);
+		value_print_bare(text, value);
 }
 
 #define ORDER(a, b) (((a) > (b)) - ((a) < (b)))

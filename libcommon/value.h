@@ -116,8 +116,36 @@ static inline struct value value_toned(enum value_tone tone, struct value value)
 	return value;
 }
 
-void value_print_json(struct text *text, const struct value *value);
-void value_print_csv(struct text *text, const struct value *value);
+/* With no unit, quotes or escapes. Nothing for text and for what is unknown. */
+void value_print_bare(struct text *text, const struct value *value);
+
+static inline void value_print_json(struct text *text, const struct value *value)
+{
+	if (value->kind == VALUE_UINT) {
+		text_uint(text, value->uint);
+	} else if (value->kind == VALUE_UNKNOWN) {
+		text_add(text, "null");
+	} else if (value->kind == VALUE_TEXT) {
+		text_json(text, value->text);
+	} else if (value->kind == VALUE_HEX || value->kind == VALUE_ADDRESS) {
+		text_char(text, '"');
+		value_print_bare(text, value);
+		text_char(text, '"');
+	} else {
+		value_print_bare(text, value);
+	}
+}
+
+static inline void value_print_csv(struct text *text, const struct value *value)
+{
+	if (value->kind == VALUE_UINT)
+		text_uint(text, value->uint);
+	else if (value->kind == VALUE_TEXT)
+		text_csv(text, value->text);
+	else if (value->kind != VALUE_UNKNOWN)
+		value_print_bare(text, value);
+}
+
 /* For people: scaled to its unit, and escaped for a terminal. */
 void value_print_human(struct text *text, const struct value *value);
 

@@ -161,7 +161,7 @@ static uint64_t follow_route(struct nodes *nodes, const struct address *route, u
 	return node;
 }
 
-uint64_t nodes_at(struct nodes *nodes, const struct address *address)
+static uint64_t node_at(struct nodes *nodes, const struct address *address)
 {
 	switch (address->kind) {
 	case ADDRESS_LID:
@@ -175,11 +175,26 @@ uint64_t nodes_at(struct nodes *nodes, const struct address *address)
 	}
 }
 
-uint64_t nodes_before(struct nodes *nodes, const struct address *route)
+struct place nodes_at(struct nodes *nodes, const struct address *address)
 {
-	return route->kind == ADDRESS_ROUTE && route->hops ?
-		       follow_route(nodes, route, route->hops - 1) :
-		       0;
+	const bool has_hops = address->kind == ADDRESS_ROUTE && address->hops;
+	struct recent_place *recent;
+	struct key key;
+	uint64_t node;
+
+	if (address->kind == ADDRESS_NONE)
+		return (struct place){ 0 };
+	key = address_key(address);
+	recent = &nodes->recent[hash_mix(key.high, key.low) % RECENT_PLACES];
+	if (recent->changes == nodes->changes && recent->key.high == key.high &&
+	    recent->key.low == key.low)
+		return recent->place;
+	node = node_at(nodes, address);
+	*recent = (struct recent_place){ key, nodes->changes, { node, nodes_name(nodes, node) } };
+	if (has_hops)
+		recent->place.before =
+			nodes_name(nodes, follow_route(nodes, address, address->hops - 1));
+	return recent->place;
 }
 
 const char *nodes_name(const struct nodes *nodes, uint64_t node)
@@ -202,8 +217,8 @@ const char *nodes_name(const struct nodes *nodes, uint64_t node)
 
 void nodes_describe(struct nodes *nodes, struct text *text, const struct address *address)
 {
-	const char *name = nodes_name(nodes, nodes_at(nodes, address));
-	const char *before = nodes_name(nodes, nodes_before(nodes, address));
+	const struct place place = nodes_at(nodes, address);
+	const char *name = place.name, *before = place.before;
 
 	if (!name && !before)
 		return;

@@ -21,12 +21,18 @@ int nodes_open(const struct node_sources *sources, struct nodes **nodes);
 void nodes_close(struct nodes *nodes);
 void nodes_learn(struct nodes *nodes, const struct sighting *sighting);
 
-uint64_t nodes_at(struct nodes *nodes, const struct address *address);
+/* What is at an address. The names are NULL if unknown. */
+struct place {
+	uint64_t node;
+	const char *name;
+	const char *before; /* the node whose port the last hop of a route leaves by */
+};
+
+/* The names last until the next nodes_learn(). */
+struct place nodes_at(struct nodes *nodes, const struct address *address);
 uint64_t nodes_at_lid(const struct nodes *nodes, uint64_t subnet, uint16_t lid);
 uint64_t nodes_at_gid(const struct nodes *nodes, const uint8_t gid[16]);
 uint64_t nodes_with_port(const struct nodes *nodes, uint64_t port_guid);
-/* The node whose port the last hop of a route leaves by. */
-uint64_t nodes_before(struct nodes *nodes, const struct address *route);
 
 /* NULL if unknown. It lasts until the next nodes_learn(). */
 const char *nodes_name(const struct nodes *nodes, uint64_t node);

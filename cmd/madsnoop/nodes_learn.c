@@ -9,13 +9,17 @@
 #include "nodes_private.h"
 #include "sa.h"
 
-static void set_node(struct table *table, struct key key, uint64_t node)
+static void set_node(struct nodes *nodes, struct table *table, struct key key, uint64_t node)
 {
-	*(uint64_t *)table_get(table, key) = node;
+	uint64_t *known = table_get(table, key);
+
+	nodes->changes += *known != node;
+	*known = node;
 }
 
 static struct learned_node *learned_node(struct nodes *nodes, uint64_t node)
 {
+	nodes->changes++;
 	return table_get(&nodes->learned, (struct key){ node, 0 });
 }
 
@@ -24,8 +28,8 @@ static uint64_t learn_node_info(struct nodes *nodes, const uint8_t *info)
 	const uint64_t node = library_field64(info, IB_NODE_GUID_F);
 
 	learned_node(nodes, node)->type = (uint8_t)library_field(info, IB_NODE_TYPE_F);
-	set_node(&nodes->ports, (struct key){ library_field64(info, IB_NODE_PORT_GUID_F), 0 },
-		 node);
+	set_node(nodes, &nodes->ports,
+		 (struct key){ library_field64(info, IB_NODE_PORT_GUID_F), 0 }, node);
 	return node;
 }
 
@@ -50,7 +54,7 @@ static void learn_lids(struct nodes *nodes, const struct mad_event *event,
 {
 	const uint8_t *info = event->mad + CLASS_DATA_AT;
 	const uint32_t first = library_field(info, IB_PORT_LID_F);
-	const uint64_t node = first ? nodes_at(nodes, source) : 0;
+	const uint64_t node = first ? nodes_at(nodes, source).node : 0;
 	uint32_t end;
 
 	// The LID fields of a switch's outer ports mean nothing.
@@ -58,7 +62,7 @@ static void learn_lids(struct nodes *nodes, const struct mad_event *event,
 		return;
 	end = first + (1U << library_field(info, IB_PORT_LMC_F));
 	for (uint32_t lid = first; lid < end && lid <= TOPO_LID_MAX; lid++)
-		set_node(&nodes->addresses, lid_key(subnet_of(event), (uint16_t)lid), node);
+		set_node(nodes, &nodes->addresses, lid_key(subnet_of(event), (uint16_t)lid), node);
 }
 
 static void learn_from_smp(struct nodes *nodes, const struct sighting *sighting)
@@ -77,7 +81,8 @@ static void learn_from_smp(struct nodes *nodes, const struct sighting *sighting)
 	if (attribute == UMAD_SM_ATTR_PORT_INFO) {
 		learn_lids(nodes, &sighting->event, &source);
 	} else if (attribute == UMAD_SM_ATTR_NODE_INFO) {
-		set_node(&nodes->addresses, address_key(&source), learn_node_info(nodes, data));
+		set_node(nodes, &nodes->addresses, address_key(&source),
+			 learn_node_info(nodes, data));
 	} else {
 		// Only NodeInfo proves who is there. With no file to go by, a made-up GUID will do.
 		node = table_get(&nodes->addresses, address_key(&source));
@@ -99,8 +104,8 @@ static void learn_from_sa(struct nodes *nodes, const struct sighting *sighting)
 		const uint64_t node = learn_node_info(nodes, record + NODE_RECORD_INFO_AT);
 
 		learn_description(nodes, node, record + NODE_RECORD_DESCRIPTION_AT);
-		set_node(&nodes->addresses, lid_key(subnet_of(&sighting->event), load_be16(record)),
-			 node);
+		set_node(nodes, &nodes->addresses,
+			 lid_key(subnet_of(&sighting->event), load_be16(record)), node);
 	}
 }
 
@@ -132,7 +137,7 @@ static void learn_start(struct nodes *nodes, const struct sighting *sighting)
 		node = guid_of_device(device);
 	else if (!node && device[0] && (index = topo_lookup(&nodes->topology, device)) >= 0)
 		node = nodes->topology.nodes[index].guid;
-	set_node(&nodes->addresses, address_key(&start), node);
+	set_node(nodes, &nodes->addresses, address_key(&start), node);
 }
 
 void nodes_learn(struct nodes *nodes, const struct sighting *sighting)

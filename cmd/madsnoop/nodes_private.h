@@ -14,6 +14,14 @@ struct learned_node {
 	char description[TOPO_DESC_MAX + 1];
 };
 
+#define RECENT_PLACES 256
+
+struct recent_place {
+	struct key key;
+	uint64_t changes;
+	struct place place;
+};
+
 struct nodes {
 	/* From files. */
 	struct topology topology;
@@ -28,4 +36,8 @@ struct nodes {
 	struct table ports;	/* a node for each port GUID */
 	struct table learned;	/* a struct learned_node for each node */
 	uint64_t last_origin;	/* the last one whose start was looked for */
+
+	/* Traffic keeps to a few addresses at a time. Any change outdates them all. */
+	uint64_t changes;
+	struct recent_place recent[RECENT_PLACES];
 };

@@ -11,7 +11,7 @@ void printer_open(struct printer *printer, const struct print_options *options, 
 				     .previous_ns = NOT_TIMED,
 				     .clock_second = -1 };
 	if (!output_is_table(&options->output) || options->output.columns)
-		printer->output = output_open(&options->output, &event_record);
+		start_records(printer);
 }
 
 void printer_print(struct printer *printer, const struct sighting *sighting)

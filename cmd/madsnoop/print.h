@@ -30,7 +30,7 @@ struct printer {
 	struct output *output; /* NULL for lines */
 	struct text text, members;
 
-	bool colour;
+	bool shows_info, colour;
 	int64_t previous_ns; /* for -ttt; NOT_TIMED at first */
 	time_t clock_second; /* what clock shows */
 	char clock[32];
@@ -44,4 +44,5 @@ void printer_print(struct printer *printer, const struct sighting *sighting);
 void printer_close(struct printer *printer);
 
 void print_line(struct printer *printer, const struct subject *subject);
+void start_records(struct printer *printer);
 void print_record(struct printer *printer, const struct subject *subject);

@@ -90,12 +90,18 @@ static const struct column columns[COL_COUNT] = {
 const struct record_type event_record = { columns, COL_COUNT, "time,event,class,method,attr,info",
 					  .stream = true };
 
+void start_records(struct printer *printer)
+{
+	printer->output = output_open(&printer->options->output, &event_record);
+	printer->shows_info = output_shows(printer->output, COL_INFO);
+}
+
 static struct value node_at(struct nodes *nodes, const struct sighting *sighting, enum end end)
 {
 	struct address address;
 
 	address_of(sighting, end, &address);
-	return value_text(nodes_name(nodes, nodes_at(nodes, &address)));
+	return value_text(nodes_at(nodes, &address).name);
 }
 
 static void add_members(struct printer *printer, const struct subject *subject,
@@ -121,7 +127,7 @@ static size_t build_strings(struct printer *printer, const struct subject *subje
 	size_t route_at;
 
 	text->length = 0;
-	if (output_shows(printer->output, COL_INFO))
+	if (printer->shows_info)
 		describe_briefly(text, subject);
 	text_char(text, '\0');
 	route_at = text->length;

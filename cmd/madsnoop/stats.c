@@ -204,9 +204,9 @@ void stats_summarise(const struct stats *stats, struct nodes *nodes, struct stat
 {
 	*summary = (struct stats_summary){ TABLE_OF(struct stats_row, STATS_ROWS_MAX) };
 	for (const struct stats_row *row = NULL; (row = table_next(&stats->rows, row));) {
-		const uint64_t node = nodes_at(nodes, &row->subject.peer);
-		const struct key key = nodes_name(nodes, node) ?
-					       (struct key){ node, row->subject.is_client } :
+		const struct place place = nodes_at(nodes, &row->subject.peer);
+		const struct key key = place.name ?
+					       (struct key){ place.node, row->subject.is_client } :
 					       key_of(stats->by, &row->subject);
 		const uint32_t before = summary->merged.count;
 		struct stats_row *merged = table_get(&summary->merged, key);

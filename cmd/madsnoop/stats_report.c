@@ -74,16 +74,16 @@ static void fill_peer(struct stats_values *row, struct nodes *nodes,
 		      const struct stats_subject *subject)
 {
 	const struct address *peer = &subject->peer;
-	const char *before = nodes_name(nodes, nodes_before(nodes, peer));
+	const struct place place = nodes_at(nodes, peer);
 
 	row->peer.length = row->via.length = 0;
 	address_print(&row->peer, peer);
-	if (before) {
-		text_add(&row->via, before);
+	if (place.before) {
+		text_add(&row->via, place.before);
 		say_uint(&row->via, " port ", peer->bytes[peer->hops]);
 	}
 	row->values[STATS_PEER] = text_or_unknown(&row->peer);
-	row->values[STATS_NODE] = value_text(nodes_name(nodes, nodes_at(nodes, peer)));
+	row->values[STATS_NODE] = value_text(place.name);
 	row->values[STATS_VIA] = text_or_unknown(&row->via);
 	row->values[STATS_ROLE] = value_text(subject->is_client ? "client" : "server");
 }
