@@ -34,19 +34,41 @@ scrape_seconds() { # tree, scrapes
 	wait $server || true
 }
 
-# Each is a whole run of the program, from exec to exit.
-csq_seconds() { RUNS=${RUNS:-50} cpu_seconds "csquery --sysroot $*"; }
+await_rounds() { awk -v left="$1" '/^csquery_read_complete/ && !--left { exit }'; }
+
+# The same for one round of a csquery that is running already, and its worker.
+round_seconds() { # tree, rounds
+	local pid worker before
+	rm -f rounds
+	mkfifo rounds
+	csquery --sysroot "$1" --prometheus --watch 1ms >rounds &
+	pid=$!
+	{
+		await_rounds 1
+		worker=$(<"/proc/$pid/task/$pid/children")
+		before=$(($(cpu_ns $pid) + $(cpu_ns "${worker% }")))
+		await_rounds "$2"
+		jq -n "($(cpu_ns $pid) + $(cpu_ns "${worker% }") - $before) / 1e9 / $2"
+	} <rounds
+	wait $pid || true
+}
+
+# A whole run of the program, from exec to exit.
+run_seconds() { RUNS=${RUNS:-50} cpu_seconds "csquery $*"; }
 
 for adapters in 1 8 80; do
 	make_machine $adapters
-	row "csquery --prometheus, $adapters adapters, CPU" s "$(csq_seconds "$TREE-pma" --prometheus)" \
-		'node_exporter scrape' "$(scrape_seconds "$TREE-pma" 50)" 2
-	for options in --prometheus '' --all --json --csv '--json --state state' ports describe \
-		'check --state checks'; do
+	rounds=$((4000 / (adapters + 2)))
+	scrape=$(scrape_seconds "$TREE-pma" $rounds)
+	row "csquery --prometheus --watch, a round, $adapters-port host, CPU" s \
+		"$(round_seconds "$TREE-pma" $rounds)" 'node_exporter, a scrape' "$scrape" 2
+	row "csquery --prometheus, with start-up, $adapters-port host, CPU" s \
+		"$(run_seconds --sysroot "$TREE-pma" --prometheus)" 'node_exporter, a scrape' "$scrape"
+	for options in list --all --json --csv --prometheus '--json --state=state' ports describe \
+		'check --state=checks'; do
 		rm -f state checks
-		# shellcheck disable=SC2086 # several words
-		row "csquery ${options%% [sc][th]*}, $adapters adapters with hw_counters, CPU" s \
-			"$(csq_seconds "$TREE" $options)"
+		row "csquery ${options%=*}, $adapters-port host with hw_counters, CPU" s \
+			"$(run_seconds --sysroot "$TREE" "$options")"
 	done
 done
-row 'csquery --version, CPU' s "$(RUNS=${RUNS:-50} cpu_seconds 'csquery --version')"
+row 'csquery --version, CPU' s "$(run_seconds --version)"

@@ -65,17 +65,14 @@ static int compare_names(const void *a, const void *b)
 }
 
 // getdents64() rather than scandirat(), which costs two more system calls and a 32 KiB malloc.
-int sysfs_list(int dir, const char *path, struct name_list *list)
+int sysfs_list_open(int fd, struct name_list *list)
 {
 	_Alignas(struct dirent64) char entries[8192];
-	const int fd = sysfs_open_dir(dir, path);
 	size_t capacity = 0;
 	ssize_t length;
 	int error;
 
 	*list = (struct name_list){ 0 };
-	if (fd < 0)
-		return fd;
 	while ((length = getdents64(fd, entries, sizeof(entries))) > 0) {
 		for (ssize_t at = 0; at < length;) {
 			const struct dirent64 *entry = (const struct dirent64 *)(entries + at);
@@ -89,11 +86,23 @@ int sysfs_list(int dir, const char *path, struct name_list *list)
 		}
 	}
 	error = length < 0 ? -errno : 0;
-	close(fd);
 	if (error)
 		name_list_free(list);
 	else if (list->count)
 		qsort(list->names, list->count, sizeof(char *), compare_names);
+	return error;
+}
+
+int sysfs_list(int dir, const char *path, struct name_list *list)
+{
+	const int fd = sysfs_open_dir(dir, path);
+	int error;
+
+	*list = (struct name_list){ 0 };
+	if (fd < 0)
+		return fd;
+	error = sysfs_list_open(fd, list);
+	close(fd);
 	return error;
 }
 

@@ -22,4 +22,6 @@ struct name_list {
 
 /* A folder's entries but . and .., with digits sorted as numbers. Empty on failure. */
 int sysfs_list(int dir, const char *path, struct name_list *list);
+/* The same for a folder that was just opened. */
+int sysfs_list_open(int fd, struct name_list *list);
 void name_list_free(struct name_list *list);

@@ -1,286 +1,295 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-// Worker processes that claim jobs from a shared counter and send the results down pipes.
+// Worker processes that claim jobs from a board in shared memory, and leave the results there.
 
 #include "crew.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <poll.h>
 #include <signal.h>
 #include <stdalign.h>
 #include <stdatomic.h>
-#include <stdbool.h>
 #include <stdlib.h>
-#include <string.h>
 #include <sys/mman.h>
+#include <sys/param.h>
 #include <sys/prctl.h>
+#include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include "libcommon/watch.h"
 
-#include "reserve.h"
-
-/* How long a silence means that the workers are held up. */
+/* If no job is claimed for this long, the workers are held up. */
 #define PATIENCE_MS 50
-#define READ_SIZE ((size_t)65536)
+/* Room for results. Only the pages that are used cost memory. */
+#define ROOM_SHARED ((size_t)16 << 20)
+#define ROOM_PER_JOB ((size_t)64 << 10)
 
-/* Shared with the workers. */
-struct board {
-	atomic_size_t next;
-	_Atomic pid_t claimed_by[];
-};
-
-/* Each result follows one of these, and is padded to a multiple of its size. */
-struct frame {
-	alignas(max_align_t) uint32_t index;
+struct slot {
+	_Atomic enum {
+		SLOT_OPEN,
+		SLOT_CLAIMED,
+		SLOT_DONE,
+	} state;
+	pid_t worker;
 	int error;
+	size_t offset; /* of the result, from the start of the board */
 	size_t size;
 };
 
-struct shift {
-	struct crew *crew;
-	struct board *board;
-	struct job *jobs;
-	size_t count;
-	const struct work *work;
+struct board {
+	atomic_size_t next_job;
+	atomic_size_t used;
+	size_t job_count;
+	struct slot slots[];
 };
 
-static size_t padded(size_t size)
+static size_t aligned(size_t size)
 {
-	return (size + sizeof(struct frame) - 1) / sizeof(struct frame) * sizeof(struct frame);
+	return roundup(size, alignof(max_align_t));
 }
 
-static bool do_job(const struct shift *shift, size_t index, FILE *pipe)
+static void post(const struct crew *crew, struct slot *slot, const struct text *result)
 {
-	static const struct frame padding;
-	struct frame frame = { .index = (uint32_t)index };
-	char *result = NULL;
-	FILE *stream = open_memstream(&result, &frame.size);
+	size_t offset = atomic_fetch_add(&crew->board->used, aligned(result->length));
 
-	if (!stream)
-		return false;
-	frame.error = shift->work->do_job(index, stream, shift->work->ctx);
-	if (fclose(stream))
-		return false;
-	fwrite(&frame, sizeof(frame), 1, pipe);
-	fwrite(result, 1, frame.size, pipe);
-	fwrite(&padding, 1, padded(frame.size) - frame.size, pipe);
-	free(result);
-	return !fflush(pipe);
+	if (offset + result->length > crew->board_size) {
+		slot->error = -EFBIG;
+	} else if (result->length) {
+		memcpy((char *)crew->board + offset, result->data, result->length);
+		slot->offset = offset;
+		slot->size = result->length;
+	}
+	slot->state = SLOT_DONE;
 }
 
-static void close_all_but(int one, int other)
+static _Noreturn void labour(const struct crew *crew, const struct work *work, int socket)
 {
-	int highest = one > other ? one : other;
-
-	for (int fd = 0; fd < highest; fd++)
-		if (fd != one && fd != other)
-			close(fd);
-	closefrom(highest + 1);
-}
-
-/* If it gets stuck, it must hold neither the state's lock nor a pipe that someone is reading. */
-static _Noreturn void labour(const struct shift *shift, int fd)
-{
+	struct board *board = crew->board;
+	struct text result = { 0 };
 	pid_t self = getpid();
-	char buffer[READ_SIZE];
-	FILE *pipe;
+	char token = 0;
 
 	prctl(PR_SET_PDEATHSIG, SIGKILL);
-	close_all_but(fd, shift->work->keep_fd);
-	pipe = fdopen(fd, "w");
-	if (!pipe || setvbuf(pipe, buffer, _IOFBF, sizeof(buffer)))
-		_exit(EXIT_FAILURE);
+	/* If it gets stuck, it must hold neither the state's lock nor a pipe that is being read. */
+	socket = dup2(socket, STDIN_FILENO);
+	closefrom(STDOUT_FILENO);
+	do {
+		for (size_t index; (index = board->next_job++) < board->job_count;) {
+			struct slot *slot = &board->slots[index];
 
-	for (size_t index; (index = shift->board->next++) < shift->count;) {
-		if (shift->jobs[index].error == -EBUSY)
-			continue;
-		shift->board->claimed_by[index] = self;
-		if (!do_job(shift, index, pipe))
-			_exit(EXIT_FAILURE);
-	}
+			if (slot->state != SLOT_OPEN)
+				continue;
+			slot->worker = self;
+			slot->state = SLOT_CLAIMED;
+			result.length = 0;
+			slot->error = work->do_job(index, &result, work->ctx);
+			post(crew, slot, &result);
+		}
+	} while (write(socket, &token, 1) == 1 && read(socket, &token, 1) == 1);
 	_exit(EXIT_SUCCESS);
 }
 
-static int hire(struct shift *shift)
+static int hire(struct crew *crew, const struct work *work)
 {
-	struct crew *crew = shift->crew;
-	int fds[2], err;
+	int sockets[2], err;
 	pid_t pid;
 
 	if (crew->count == CREW_MAX)
 		return -EAGAIN;
-	if (pipe2(fds, O_CLOEXEC))
+	if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, sockets))
 		return -errno;
 	pid = fork();
 	if (!pid)
-		labour(shift, fds[1]);
+		labour(crew, work, sockets[1]);
 	err = pid < 0 ? -errno : 0;
-	close(fds[1]);
+	close(sockets[1]);
 	if (err)
-		close(fds[0]);
+		close(sockets[0]);
 	else
-		crew->workers[crew->count++] = (struct worker){ .pid = pid, .fd = fds[0] };
+		crew->workers[crew->count++] = (struct worker){ WORKER_BUSY, pid, sockets[0] };
 	return err;
 }
 
-static int receive(struct worker *worker)
+/* For a worker that is idle, and exits when its socket closes, or is dead already. */
+static void let_go(struct worker *worker)
 {
-	ssize_t got;
+	close(worker->socket);
+	waitpid(worker->pid, NULL, 0);
+	worker->state = WORKER_GONE;
+}
 
-	RESERVE(worker->output, worker->room, worker->size + READ_SIZE);
-	got = read(worker->fd, worker->output + worker->size, worker->room - worker->size);
-	if (got < 0)
-		return errno == EINTR ? 0 : -errno;
-	worker->size += (size_t)got;
-	if (!got) {
-		close(worker->fd);
-		worker->fd = -1;
-		waitpid(worker->pid, NULL, 0);
-		worker->pid = 0;
+/* Keeps up to @idle_wanted idle workers, and those that have outlived SIGKILL. */
+static void tidy(struct crew *crew, size_t idle_wanted)
+{
+	size_t kept = 0, idle = 0;
+
+	for (struct worker *worker = crew->workers; worker < crew->workers + crew->count; worker++) {
+		if (worker->state == WORKER_IDLE && ++idle > idle_wanted)
+			let_go(worker);
+		if (worker->state == WORKER_KILLED && waitpid(worker->pid, NULL, WNOHANG))
+			worker->state = WORKER_GONE;
+		if (worker->state != WORKER_GONE)
+			crew->workers[kept++] = *worker;
+	}
+	crew->count = kept;
+}
+
+static void wake_idle(struct crew *crew)
+{
+	for (struct worker *worker = crew->workers; worker < crew->workers + crew->count; worker++) {
+		if (worker->state != WORKER_IDLE)
+			continue;
+		send(worker->socket, "", 1, MSG_NOSIGNAL);
+		worker->state = WORKER_BUSY;
+	}
+}
+
+/* Waits up to @ms for a busy worker to finish or die. Returns false at once if none is busy. */
+static bool await_workers(struct crew *crew, int ms)
+{
+	struct pollfd fds[CREW_MAX];
+	bool any = false;
+	char token;
+
+	for (size_t i = 0; i < crew->count; i++) {
+		bool busy = crew->workers[i].state == WORKER_BUSY;
+
+		fds[i] = (struct pollfd){ busy ? crew->workers[i].socket : -1, POLLIN };
+		any |= busy;
+	}
+	if (!any || poll(fds, crew->count, ms) <= 0)
+		return any;
+	for (size_t i = 0; i < crew->count; i++) {
+		if (!fds[i].revents)
+			continue;
+		if (read(fds[i].fd, &token, 1) == 1)
+			crew->workers[i].state = WORKER_IDLE;
+		else
+			let_go(&crew->workers[i]);
+	}
+	return true;
+}
+
+static int supervise(struct crew *crew, const struct work *work, int64_t deadline_ns)
+{
+	const struct board *board = crew->board;
+	size_t hires = 1;
+
+	wake_idle(crew);
+	for (int64_t ms; (ms = (deadline_ns - clock_ns(CLOCK_MONOTONIC)) / NS_PER_MS) > 0;) {
+		size_t before = board->next_job;
+		bool staffed = await_workers(crew, (int)MIN(ms, PATIENCE_MS));
+		int err;
+
+		if (!staffed) {
+			if (board->next_job >= board->job_count)
+				break;
+			err = hire(crew, work);
+			if (err)
+				return err;
+		} else if (board->next_job == before) {
+			/* One dead adapter stops all its functions, so hire ever faster. */
+			for (size_t i = 0; i < hires && before + i < board->job_count; i++)
+				hire(crew, work);
+			hires = MIN(2 * hires, CREW_MAX);
+		}
 	}
 	return 0;
 }
 
-/* Returns how many workers spoke within @ms, -ECHILD if none is left, or another error. */
-static int listen_to_workers(struct crew *crew, int ms)
+static struct worker *find_worker(struct crew *crew, pid_t pid)
 {
-	struct pollfd fds[CREW_MAX];
-	bool anyone = false;
-	int ready;
-
-	for (size_t i = 0; i < crew->count; i++) {
-		fds[i] = (struct pollfd){ .fd = crew->workers[i].fd, .events = POLLIN };
-		anyone |= fds[i].fd >= 0;
-	}
-	if (!anyone)
-		return -ECHILD;
-	ready = poll(fds, crew->count, ms);
-	if (ready < 0)
-		return errno == EINTR ? 1 : -errno;
-	for (size_t i = 0; i < crew->count; i++) {
-		int err = fds[i].revents ? receive(&crew->workers[i]) : 0;
-
-		if (err)
-			return err;
-	}
-	return ready;
+	for (size_t i = 0; i < crew->count; i++)
+		if (crew->workers[i].pid == pid && crew->workers[i].state != WORKER_GONE)
+			return &crew->workers[i];
+	return NULL;
 }
 
-static int supervise(struct shift *shift, int64_t allowed_ns)
+static void kill_busy(struct crew *crew)
 {
-	int64_t deadline = clock_ns(CLOCK_MONOTONIC) + allowed_ns;
-	size_t hires = 1;
-	int err = hire(shift);
+	for (struct worker *worker = crew->workers; worker < crew->workers + crew->count; worker++) {
+		if (worker->state != WORKER_BUSY)
+			continue;
+		kill(worker->pid, SIGKILL);
+		close(worker->socket);
+		worker->state = WORKER_KILLED;
+	}
+}
 
-	while (!err) {
-		int64_t left_ms = (deadline - clock_ns(CLOCK_MONOTONIC)) / NS_PER_MS;
-		bool unclaimed;
-		int spoke;
+static void collect(struct crew *crew, const struct slot *slot, struct job *job)
+{
+	struct worker *worker;
 
-		if (left_ms <= 0)
-			break;
-		spoke = listen_to_workers(shift->crew,
-					  left_ms < PATIENCE_MS ? (int)left_ms : PATIENCE_MS);
-		unclaimed = shift->board->next < shift->count;
-		if (spoke == -ECHILD && !unclaimed)
-			break;
-		if (spoke == -ECHILD) {
-			err = hire(shift);
-		} else if (spoke < 0) {
-			err = spoke;
-		} else if (!spoke && unclaimed) {
-			/* One dead adapter stops all its functions, so hire ever faster. */
-			for (size_t i = 0; i < hires && shift->board->next < shift->count; i++)
-				hire(shift);
-			hires = hires < CREW_MAX ? 2 * hires : hires;
+	*job = (struct job){ .key = job->key, .error = -ETIME };
+	if (slot->state == SLOT_DONE) {
+		job->error = slot->error;
+		job->result = (const char *)crew->board + slot->offset;
+		job->size = slot->size;
+	} else if (slot->state == SLOT_CLAIMED) {
+		worker = find_worker(crew, slot->worker);
+		if (worker)
+			worker->stuck_on = job->key;
+		else
+			job->error = -ECHILD;
+	}
+}
+
+static int map_board(struct crew *crew, size_t job_count)
+{
+	size_t size = ROOM_SHARED + job_count * ROOM_PER_JOB;
+	void *board = mmap(NULL, size, PROT_READ | PROT_WRITE,
+			   MAP_SHARED | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+
+	if (board == MAP_FAILED)
+		return -errno;
+	if (crew->board)
+		munmap(crew->board, crew->board_size);
+	crew->board = board;
+	crew->board_size = size;
+	return 0;
+}
+
+/* A job that a worker is still stuck on is not given to another, or they would pile up. */
+static void post_jobs(struct crew *crew, const struct job *jobs, size_t count)
+{
+	struct board *board = crew->board;
+
+	board->next_job = 0;
+	board->job_count = count;
+	board->used = aligned(sizeof(*board) + count * sizeof(*board->slots));
+	memset(board->slots, 0, count * sizeof(*board->slots));
+	for (size_t w = 0; w < crew->count; w++) {
+		for (size_t i = 0; crew->workers[w].state == WORKER_KILLED && i < count; i++) {
+			if (crew->workers[w].stuck_on == jobs[i].key) {
+				board->slots[i].error = -EBUSY;
+				board->slots[i].state = SLOT_DONE;
+			}
 		}
 	}
-	return err;
-}
-
-static void take_results(const struct worker *worker, struct job *jobs)
-{
-	for (size_t at = 0; worker->size - at >= sizeof(struct frame);) {
-		const struct frame *frame = (const void *)(worker->output + at);
-
-		at += sizeof(*frame);
-		if (worker->size - at < padded(frame->size))
-			return;
-		jobs[frame->index].error = frame->error;
-		jobs[frame->index].result = frame + 1;
-		jobs[frame->index].size = frame->size;
-		at += padded(frame->size);
-	}
-}
-
-static void dismiss(const struct shift *shift, struct worker *worker)
-{
-	for (size_t i = 0; i < shift->count; i++) {
-		if (shift->board->claimed_by[i] == worker->pid && shift->jobs[i].error == -ECHILD) {
-			shift->jobs[i].error = -ETIME;
-			worker->stuck_on = shift->jobs[i].key;
-		}
-	}
-	kill(worker->pid, SIGKILL);
-	close(worker->fd);
-	worker->fd = -1;
-}
-
-/* Keeps only the workers that outlived SIGKILL, so that no more pile up behind them. */
-static void tidy(struct crew *crew)
-{
-	size_t kept = 0;
-
-	for (size_t i = 0; i < crew->count; i++) {
-		const struct worker *worker = &crew->workers[i];
-
-		free(worker->output);
-		if (worker->pid && !waitpid(worker->pid, NULL, WNOHANG))
-			crew->workers[kept++] = (struct worker){ .pid = worker->pid,
-								 .fd = -1,
-								 .stuck_on = worker->stuck_on };
-	}
-	crew->count = kept;
 }
 
 int crew_run(struct crew *crew, struct job *jobs, size_t count, const struct work *work,
 	     int64_t allowed_ns)
 {
-	size_t board_size = sizeof(struct board) + count * sizeof(pid_t);
-	struct shift shift = { .crew = crew, .jobs = jobs, .count = count, .work = work };
+	int64_t deadline_ns = clock_ns(CLOCK_MONOTONIC) + allowed_ns;
+	bool carry_on = work->unchanged && crew->board;
 	int err;
 
-	tidy(crew);
-	for (size_t i = 0; i < count; i++) {
-		jobs[i] = (struct job){ .key = jobs[i].key, .error = -ETIME };
-		for (size_t w = 0; w < crew->count; w++)
-			if (crew->workers[w].stuck_on == jobs[i].key)
-				jobs[i].error = -EBUSY;
-	}
-	if (!count)
-		return 0;
-	shift.board =
-		mmap(NULL, board_size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
-	if (shift.board == MAP_FAILED)
-		return -errno;
-
-	err = supervise(&shift, allowed_ns);
-	/* A job that was claimed ended with its worker, unless what follows shows otherwise. */
+	tidy(crew, carry_on ? 1 : 0);
+	err = carry_on ? 0 : map_board(crew, count);
+	if (err)
+		return err;
+	post_jobs(crew, jobs, count);
+	err = supervise(crew, work, deadline_ns);
+	kill_busy(crew);
 	for (size_t i = 0; i < count; i++)
-		if (shift.board->claimed_by[i])
-			jobs[i].error = -ECHILD;
-	for (size_t i = 0; i < crew->count; i++) {
-		take_results(&crew->workers[i], jobs);
-		if (crew->workers[i].fd >= 0)
-			dismiss(&shift, &crew->workers[i]);
-	}
-	munmap(shift.board, board_size);
+		collect(crew, &crew->board->slots[i], &jobs[i]);
 	return err;
 }
 
 void crew_free(struct crew *crew)
 {
-	tidy(crew);
+	tidy(crew, 0);
+	if (crew->board)
+		munmap(crew->board, crew->board_size);
 }

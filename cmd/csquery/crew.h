@@ -5,43 +5,49 @@
  */
 #pragma once
 
-#include <stddef.h>
-#include <stdint.h>
-#include <stdio.h>
 #include <sys/types.h>
+
+#include "libcommon/text.h"
 
 #define CREW_MAX 256
 
 struct job {
 	uint64_t key; /* the same from run to run */
-	/* -ETIME if it did not finish, -EBUSY if still stuck from before, -ECHILD if its worker
-	 * died. */
+	/*
+	 * The job's own result; or -ETIME if it did not finish, -EBUSY if it is still stuck from
+	 * an earlier run, -ECHILD if its worker died, -EFBIG if there was no room for its result.
+	 */
 	int error;
 	const void *result; /* aligned for any type; lasts until the next run */
 	size_t size;
 };
 
 struct work {
-	/* Runs in a worker. Returns 0 or a negative errno value. */
-	int (*do_job)(size_t index, FILE *result, void *ctx);
+	/* Runs in a worker, which inherits no descriptors. Returns 0 or a negative errno value. */
+	int (*do_job)(size_t index, struct text *result, void *ctx);
 	void *ctx;
-	int keep_fd; /* the one descriptor that a worker inherits; its standard streams are closed
-		      */
+	/* The jobs and @ctx are as in the last run, so a worker's copies of them will still do. */
+	bool unchanged;
 };
 
 struct worker {
-	pid_t pid; /* 0 once reaped */
-	int fd;	   /* -1 after the end of its output */
+	enum {
+		WORKER_BUSY,
+		WORKER_IDLE,
+		WORKER_KILLED, /* but not yet dead */
+		WORKER_GONE,
+	} state;
+	pid_t pid;
+	int socket; /* a byte either way means "start" and "done" */
 	uint64_t stuck_on;
-	char *output;
-	size_t size;
-	size_t room;
 };
 
 /* All zeros to start with. */
 struct crew {
 	struct worker workers[CREW_MAX];
 	size_t count;
+	struct board *board;
+	size_t board_size;
 };
 
 /* One worker does all the jobs in order. More are hired only while it is held up. */

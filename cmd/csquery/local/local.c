@@ -10,24 +10,22 @@
 
 #include "libcommon/watch.h"
 
+#include "cmd/csquery/hash.h"
 #include "cmd/csquery/records.h"
 
 #define CLASS_FOLDER "class/infiniband"
 
-/* Returns the open folder of devices, or -1 in *@class_dir if the kernel has none. */
-static int list_devices(struct local_source *local, int *class_dir)
+static int list_devices(struct local_source *local)
 {
 	int root = sysfs_open_root(local->options.sysroot), err;
 
 	if (root < 0)
 		return root;
 	name_list_free(&local->devices);
-	*class_dir = sysfs_open_dir(root, CLASS_FOLDER);
+	err = sysfs_list(root, CLASS_FOLDER, &local->devices);
 	close(root);
-	if (*class_dir == -ENOENT)
-		return 0;
-	err = *class_dir < 0 ? *class_dir : sysfs_list(*class_dir, ".", &local->devices);
-	return err ? complain_errno(err, "cannot list sys/" CLASS_FOLDER) : 0;
+	/* The kernel has no such folder until a driver is loaded. */
+	return err && err != -ENOENT ? complain_errno(err, "cannot list %s", local->class_path) : 0;
 }
 
 static void choose_devices(struct local_source *local)
@@ -181,7 +179,7 @@ static void explain_emptiness(const struct local_source *local, struct snapshot 
 	if (!local->devices.count) {
 		snapshot->partial = true;
 		if (local->options.sysroot)
-			complain("no RDMA devices in %s/sys/" CLASS_FOLDER, local->options.sysroot);
+			complain("no RDMA devices in %s", local->class_path);
 		else
 			complain(
 				"no RDMA devices: load a driver (modprobe mlx5_ib, or rdma_rxe for one in software) or, in a container, give the host's /sys to --sysroot");
@@ -218,12 +216,26 @@ static void warn_of_caching(const struct local_source *local, const struct snaps
 	}
 }
 
-static int run_probes(struct local_source *local, const struct read_request *request, int class_dir,
+/* Of all that workers are given, only the devices, the boot and past failures can change. */
+static uint64_t setting_of(const struct local_source *local, const struct read_request *request)
+{
+	const struct history *history = request->history;
+	uint64_t hash = hash_number(HASH_START, request->now.boot);
+
+	for (size_t i = 0; i < local->chosen_count; i++)
+		hash = hash_number(hash, local->jobs[i].key);
+	for (uint32_t i = 0; i < history->port_count; i++)
+		if (history->ports[i].failed_us)
+			return hash_number(hash, history->now_us);
+	return hash;
+}
+
+static int run_probes(struct local_source *local, const struct read_request *request,
 		      struct snapshot *snapshot)
 {
 	int64_t start_ns = clock_ns(CLOCK_MONOTONIC);
 	struct probe probe = {
-		.class_dir = class_dir,
+		.class_path = local->class_path,
 		.names = local->chosen,
 		.live = !local->options.sysroot,
 		.skip_vfs = local->options.skip_vfs,
@@ -233,10 +245,12 @@ static int run_probes(struct local_source *local, const struct read_request *req
 		.now = request->now,
 		.catalog = snapshot->catalog,
 	};
-	const struct work work = { probe_device, &probe, .keep_fd = class_dir };
+	uint64_t setting = setting_of(local, request);
+	const struct work work = { probe_device, &probe, setting == local->last_setting };
 	int err = crew_run(&local->crew, local->jobs, local->chosen_count, &work,
 			   request->allowed_ns);
 
+	local->last_setting = setting;
 	if (err)
 		return complain_errno(err, "cannot start a process to read the devices");
 	for (size_t i = 0; i < local->chosen_count; i++)
@@ -250,17 +264,15 @@ static int local_read(struct source *source, const struct read_request *request,
 		      struct snapshot *snapshot)
 {
 	struct local_source *local = (struct local_source *)source;
-	int class_dir = -1, err = list_devices(local, &class_dir);
+	int err = list_devices(local);
 
 	if (!err) {
 		if (!local->started)
 			selection_parse(&local->selection, local->args, &local->devices,
 					request->history);
 		choose_devices(local);
-		err = run_probes(local, request, class_dir, snapshot);
+		err = run_probes(local, request, snapshot);
 	}
-	if (class_dir >= 0)
-		close(class_dir);
 	/* Under --watch, a device that goes away may come back. */
 	if (!err && !local->started && local->devices.count)
 		err = verify_arguments(local, snapshot, request->history);
@@ -320,6 +332,7 @@ void local_init(struct local_source *local, const struct local_options *options,
 		.options = *options,
 		.args = args,
 		.needs = needs,
+		.class_path = xasprintf("%s/sys/" CLASS_FOLDER, options->sysroot ? options->sysroot : ""),
 	};
 	local->source.sysroot = options->sysroot;
 	selection_exclude(&local->selection, options->exclude);
@@ -330,6 +343,7 @@ void local_free(struct local_source *local)
 	crew_free(&local->crew);
 	selection_free(&local->selection);
 	name_list_free(&local->devices);
+	free(local->class_path);
 	free(local->chosen);
 	free(local->jobs);
 	free(local->details);

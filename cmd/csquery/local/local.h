@@ -37,6 +37,8 @@ struct local_source {
 
 	/* Private. */
 	bool started;
+	char *class_path;
+	uint64_t last_setting; /* a hash of what the workers were told in the last round */
 	struct selection selection;
 	struct name_list devices;
 	const char **chosen;

@@ -103,7 +103,7 @@ static void read_link(const struct probe *probe, int dir, struct port_record *po
 }
 
 static void read_port(struct port_probe *port, const struct device_record *device, int device_dir,
-		      int dir, uint32_t number, FILE *result)
+		      int dir, uint32_t number, struct text *result)
 {
 	const struct probe *probe = port->probe;
 
@@ -126,13 +126,13 @@ static void read_port(struct port_probe *port, const struct device_record *devic
 
 	if (number == WHOLE_DEVICE && !port->record.counter_count)
 		return;
-	fwrite(&port->record, sizeof(port->record), 1, result);
+	text_bytes(result, (const char *)&port->record, sizeof(port->record));
 	if (port->record.counter_count)
-		fwrite(port->counters, sizeof(*port->counters), port->record.counter_count, result);
+		text_bytes(result, (const char *)port->counters, port->record.counter_count * sizeof(*port->counters));
 }
 
 static int read_ports(struct port_probe *port, const struct device_record *device, int device_dir,
-		      FILE *result)
+		      struct text *result)
 {
 	struct name_list ports;
 	int err = sysfs_list(device_dir, "ports", &ports);
@@ -158,20 +158,33 @@ static int read_ports(struct port_probe *port, const struct device_record *devic
 	return err;
 }
 
-int probe_device(size_t index, FILE *result, void *ctx)
+/* A worker may last for many rounds, and devices may be registered anew between them. */
+static void start_round(struct probe *probe)
+{
+	if (probe->class_tried && probe->class_dir >= 0)
+		close(probe->class_dir);
+	probe->class_dir = sysfs_open_dir(AT_FDCWD, probe->class_path);
+	probe->class_tried = true;
+	probe->netlink_listed = false;
+}
+
+int probe_device(size_t index, struct text *result, void *ctx)
 {
 	struct probe *probe = ctx;
 	struct port_probe port = { .probe = probe, .device = probe->names[index] };
 	struct device_record device = { 0 };
-	int dir = sysfs_open_dir(probe->class_dir, port.device), err = 0;
+	int dir, err = 0;
 
+	if (!index || !probe->class_tried)
+		start_round(probe);
+	dir = probe->class_dir < 0 ? probe->class_dir : sysfs_open_dir(probe->class_dir, port.device);
 	if (dir < 0)
 		return dir;
 	device.skipped =
 		probe->skip_vfs && !faccessat(dir, "device/physfn", F_OK, AT_SYMLINK_NOFOLLOW);
 	if (!device.skipped)
 		read_device(probe, dir, port.device, &device);
-	fwrite(&device, sizeof(device), 1, result);
+	text_bytes(result, (const char *)&device, sizeof(device));
 	if (!device.skipped)
 		err = read_ports(&port, &device, dir, result);
 	free(port.counters);

@@ -65,7 +65,7 @@ struct counter_record {
 };
 
 struct probe {
-	int class_dir;
+	const char *class_path;
 	const char *const *names; /* of the devices, by job */
 	bool live;		  /* so netlink and verbs speak of the same devices */
 	bool skip_vfs;
@@ -76,7 +76,9 @@ struct probe {
 	struct catalog *catalog;
 
 	/* Each worker's own, from its first job on. */
-	bool netlink_tried;
+	int class_dir; /* or a negative errno value */
+	bool class_tried;
+	bool netlink_listed;
 	struct netlink *netlink;
 	struct rdmanl_device *netlink_devices;
 	size_t netlink_device_count;
@@ -96,7 +98,7 @@ struct port_probe {
 uint64_t device_id(const char *name);
 
 /* A job for the crew, whose context is a struct probe. */
-int probe_device(size_t index, FILE *result, void *ctx);
+int probe_device(size_t index, struct text *result, void *ctx);
 
 /* Adds the counters in the folder @dir of a port or, for WHOLE_DEVICE, of the device. */
 void probe_counters(struct port_probe *port, int device_dir, int dir);

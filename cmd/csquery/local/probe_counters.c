@@ -70,7 +70,7 @@ static bool read_folder(struct port_probe *port, int parent, const char *folder,
 {
 	int dir = sysfs_open_dir(parent, folder);
 	struct name_list files = { 0 };
-	int err = dir < 0 ? dir : sysfs_list(dir, ".", &files);
+	int err = dir < 0 ? dir : sysfs_list_open(dir, &files);
 
 	if (err && err != -ENOENT && !port->record.error)
 		port->record.error = err;
@@ -121,16 +121,25 @@ static void read_cm(struct port_probe *port, int device_dir, int dir)
 	}
 }
 
+/* Whatever fails here leaves the counters to be read from sysfs. */
+static void list_netlink_devices(struct probe *probe)
+{
+	free(probe->netlink_devices);
+	probe->netlink_devices = NULL;
+	probe->netlink_device_count = 0;
+	probe->netlink_listed = true;
+	if (probe->netlink || !rdmanl_open(&probe->netlink))
+		rdmanl_devices(probe->netlink, &probe->netlink_devices, &probe->netlink_device_count);
+}
+
 static bool find_on_netlink(const struct port_probe *port, struct kernel_port *found)
 {
 	struct probe *probe = port->probe;
 
 	if (!probe->live || port->record.number == WHOLE_DEVICE)
 		return false;
-	if (!probe->netlink_tried && !rdmanl_open(&probe->netlink))
-		rdmanl_devices(probe->netlink, &probe->netlink_devices,
-			       &probe->netlink_device_count);
-	probe->netlink_tried = true;
+	if (!probe->netlink_listed)
+		list_netlink_devices(probe);
 	for (size_t i = 0; i < probe->netlink_device_count; i++) {
 		if (!strcmp(probe->netlink_devices[i].name, port->device)) {
 			*found = (struct kernel_port){ probe->netlink, &probe->netlink_devices[i],
