@@ -21,8 +21,9 @@ struct port_rate attribute_rate(const char *text)
 		return rate;
 	rate.mbps = (uint32_t)(gbps * 1000 + 0.5); // NOLINT(bugprone-incorrect-roundings): positive
 	text = strchr(rest, '(');
-	if (!text++)
+	if (!text)
 		return rate;
+	text++;
 	length = strcspn(text, " )");
 	rate.width = link_width_parse(text, length);
 	if (text[length] == ' ') {

@@ -237,6 +237,7 @@ static int run_probes(struct local_source *local, const struct read_request *req
 	struct probe probe = {
 		.class_path = local->class_path,
 		.names = local->chosen,
+		.device_count = local->chosen_count,
 		.live = !local->options.sysroot,
 		.skip_vfs = local->options.skip_vfs,
 		.needs = local->needs,

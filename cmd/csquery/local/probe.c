@@ -18,20 +18,26 @@
 
 #define READ_INTO(dir, path, array) sysfs_read(dir, path, array, sizeof(array))
 
+/* What a device is does not change while its folder stays, so later rounds need not ask. */
+struct known_device {
+	ino_t inode;
+	struct timespec changed;
+	struct device_record record;
+};
+
 uint64_t device_id(const char *name)
 {
 	return hash_text(HASH_START, name);
 }
 
 /* Sysfs gives a device's folder a new inode number each time that the driver registers it. */
-static uint64_t read_epoch(const struct probe *probe, int dir, uint64_t guid)
+static uint64_t read_epoch(const struct probe *probe, int dir, ino_t inode, uint64_t guid)
 {
 	uint64_t epoch = hash_number(hash_number(HASH_START, probe->now.boot), guid);
 	struct statfs filesystem;
-	struct stat folder;
 
-	if (!fstatfs(dir, &filesystem) && filesystem.f_type == SYSFS_MAGIC && !fstat(dir, &folder))
-		epoch = hash_number(epoch, folder.st_ino);
+	if (!fstatfs(dir, &filesystem) && filesystem.f_type == SYSFS_MAGIC)
+		epoch = hash_number(epoch, inode);
 	return epoch;
 }
 
@@ -48,18 +54,22 @@ static bool is_mlx5(int dir, const char *name)
 	return !strncmp(name, "mlx5", strlen("mlx5"));
 }
 
-static void read_device(const struct probe *probe, int dir, const char *name,
-			struct device_record *device)
+static void read_device(const struct probe *probe, int dir, const char *name, struct known_device *known)
 {
+	struct device_record *device = &known->record;
 	bool has_history = probe->now.uptime_us;
 	char text[64];
 
+	device->skipped =
+		probe->skip_vfs && !faccessat(dir, "device/physfn", F_OK, AT_SYMLINK_NOFOLLOW);
+	if (device->skipped)
+		return;
 	if (has_history || probe->needs & NEED_ADDRESSES) {
 		READ_INTO(dir, "node_guid", text);
 		device->guid = attribute_guid(text);
 	}
 	if (has_history)
-		device->epoch = read_epoch(probe, dir, device->guid);
+		device->epoch = read_epoch(probe, dir, known->inode, device->guid);
 	if (has_history || probe->needs & NEED_OFFERS)
 		device->is_mlx5 = is_mlx5(dir, name);
 	if (probe->needs & NEED_MODEL) {
@@ -67,8 +77,21 @@ static void read_device(const struct probe *probe, int dir, const char *name,
 		READ_INTO(dir, "board_id", device->board);
 		READ_INTO(dir, "hca_type", device->model);
 	}
-	if (probe->needs & NEED_ADDRESSES)
-		READ_INTO(dir, "node_desc", device->description);
+}
+
+static const struct device_record *identify(const struct probe *probe, size_t index, int dir)
+{
+	struct known_device *known = &probe->known[index];
+	struct stat folder = { 0 };
+
+	if (fstat(dir, &folder) || folder.st_ino != known->inode ||
+	    memcmp(&folder.st_ctim, &known->changed, sizeof(known->changed)) != 0) {
+		*known = (struct known_device){ folder.st_ino, folder.st_ctim };
+		read_device(probe, dir, probe->names[index], known);
+	}
+	if (probe->needs & NEED_ADDRESSES && !known->record.skipped)
+		READ_INTO(dir, "node_desc", known->record.description);
+	return &known->record;
 }
 
 static uint32_t read_number(int dir, const char *path)
@@ -161,10 +184,11 @@ static int read_ports(struct port_probe *port, const struct device_record *devic
 /* A worker may last for many rounds, and devices may be registered anew between them. */
 static void start_round(struct probe *probe)
 {
-	if (probe->class_tried && probe->class_dir >= 0)
+	if (!probe->known)
+		probe->known = xcalloc(probe->device_count, sizeof(*probe->known));
+	else if (probe->class_dir >= 0)
 		close(probe->class_dir);
 	probe->class_dir = sysfs_open_dir(AT_FDCWD, probe->class_path);
-	probe->class_tried = true;
 	probe->netlink_listed = false;
 }
 
@@ -172,21 +196,18 @@ int probe_device(size_t index, struct text *result, void *ctx)
 {
 	struct probe *probe = ctx;
 	struct port_probe port = { .probe = probe, .device = probe->names[index] };
-	struct device_record device = { 0 };
+	const struct device_record *device;
 	int dir, err = 0;
 
-	if (!index || !probe->class_tried)
+	if (!index || !probe->known)
 		start_round(probe);
 	dir = probe->class_dir < 0 ? probe->class_dir : sysfs_open_dir(probe->class_dir, port.device);
 	if (dir < 0)
 		return dir;
-	device.skipped =
-		probe->skip_vfs && !faccessat(dir, "device/physfn", F_OK, AT_SYMLINK_NOFOLLOW);
-	if (!device.skipped)
-		read_device(probe, dir, port.device, &device);
-	text_bytes(result, (const char *)&device, sizeof(device));
-	if (!device.skipped)
-		err = read_ports(&port, &device, dir, result);
+	device = identify(probe, index, dir);
+	text_bytes(result, (const char *)device, sizeof(*device));
+	if (!device->skipped)
+		err = read_ports(&port, device, dir, result);
 	free(port.counters);
 	close(dir);
 	return err;

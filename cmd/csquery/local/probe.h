@@ -67,6 +67,7 @@ struct counter_record {
 struct probe {
 	const char *class_path;
 	const char *const *names; /* of the devices, by job */
+	size_t device_count;
 	bool live;		  /* so netlink and verbs speak of the same devices */
 	bool skip_vfs;
 	unsigned int needs;
@@ -77,7 +78,7 @@ struct probe {
 
 	/* Each worker's own, from its first job on. */
 	int class_dir; /* or a negative errno value */
-	bool class_tried;
+	struct known_device *known; /* by job */
 	bool netlink_listed;
 	struct netlink *netlink;
 	struct rdmanl_device *netlink_devices;
