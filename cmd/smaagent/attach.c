@@ -43,8 +43,8 @@ static struct attach_options parse_options(int argc, const char **argv)
 	const struct cli cli = {
 		.usage = "[OPTION...]",
 		.about =
-			"Make an HCA of the fabric an InfiniBand device of this machine, print its\n"
-			"name, and serve it until interrupted. Needs root and the vhca module.",
+			"Makes an HCA of the fabric an InfiniBand device of this machine, prints its\n"
+			"name, and serves it until interrupted. Needs root and the vhca module.",
 		.options = table,
 		.examples = "  smaagent start lab && smaagent attach --fabric lab &\n"
 			    "  ibstat vhca0\n",
@@ -144,17 +144,28 @@ static int start_device(struct bridge *bridge, const struct wire_status *status,
 	return error;
 }
 
+/* Each of these removes the device before the program ends. */
+static void block_endings(sigset_t *endings)
+{
+	struct sigaction hangup;
+
+	sigemptyset(endings);
+	sigaddset(endings, SIGINT);
+	sigaddset(endings, SIGPIPE);
+	sigaddset(endings, SIGTERM);
+	/* A blocked signal is kept even when it is ignored, which would defeat nohup. */
+	sigaction(SIGHUP, NULL, &hangup);
+	if (hangup.sa_handler != SIG_IGN)
+		sigaddset(endings, SIGHUP);
+	pthread_sigmask(SIG_BLOCK, endings, NULL);
+}
+
 static int serve(struct bridge *bridge, const struct wire_status *status, const char *name)
 {
 	sigset_t endings;
 	int error, ending;
 
-	sigemptyset(&endings);
-	sigaddset(&endings, SIGHUP);
-	sigaddset(&endings, SIGINT);
-	sigaddset(&endings, SIGTERM);
-	pthread_sigmask(SIG_BLOCK, &endings, NULL);
-
+	block_endings(&endings);
 	error = start_device(bridge, status, name);
 	if (error)
 		return error;

@@ -5,7 +5,8 @@ load ../helper
 load lab
 load vhca
 
-teardown() { vhca_down; }
+teardown() { vhca_stop; }
+teardown_file() { vhca_down; }
 
 ibstat_shows() { [[ $(ibstat vhca0 1) == *"$1"* ]]; }
 port_file_is() { [[ $(vhca_port "${@:2}") == "$1" ]]; }
@@ -100,6 +101,7 @@ count_nodes() { "$@" saquery -N | grep -c 'NodeRecord dump'; }
 }
 
 @test "attach says why it cannot start" {
+	vhca_down
 	run -1 --separate-stderr smaagent attach
 	assert_contains "$stderr" 'build and load the vhca module'
 	vhca_load

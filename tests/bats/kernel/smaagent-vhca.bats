@@ -6,14 +6,13 @@ load vhca
 
 QP1=$((1 | 1 << 24))
 
-setup() {
-	log_lines=$(dmesg | wc -l)
-	vhca_up --routed
-}
+setup() { vhca_up --routed; }
+teardown() { vhca_stop; }
 
-teardown() {
+# A warning or an oops sets a taint flag: 512 or 128.
+teardown_file() {
 	vhca_down
-	run -1 grep -E 'WARNING:|BUG:|Call Trace' < <(dmesg | tail -n "+$((log_lines + 1))")
+	((($(</proc/sys/kernel/tainted) & (512 | 128)) == 0)) || fail "$(dmesg | tail -n 80)"
 }
 
 counter() { vhca_port "hw_counters/$1"; }
@@ -43,6 +42,7 @@ tx_discards 0 rx_discards 0 local_mads $((local_mads + 4)) tx_directed 2000 rx_d
 	echo 9 >/sys/module/vhca/parameters/fail_lid
 	mad-burst --lid 9 --abandon
 	mad-burst --lid 10
+	echo 0 >/sys/module/vhca/parameters/fail_lid
 	assert_equal "$(counter tx_mads) $(counter tx_discards)" '2009 1'
 }
 
@@ -85,14 +85,10 @@ tx_discards 0 rx_discards 0 local_mads $((local_mads + 4)) tx_directed 2000 rx_d
 @test "a stopped agent is given no more than the send queue holds" {
 	vhca_signal STOP vhca0
 	vhca_user_qps 9 ud
-	sends_are() { (($(grep -c sent "$VHCA_DIR/qps.out") == $1)); }
-	for sends in {1..64}; do
-		vhca_signal USR1 qps
-		until sends_are "$sends"; do sleep 0.01; done
-	done
-	vhca_signal USR1 qps
-	lab_wait vhca_has_exited "$(<"$VHCA_DIR/qps.pid")"
-	sends_are 64
+	pid=$(<"$VHCA_DIR/qps.pid")
+	# Signals merge, so keep sending them until the refused send ends the program.
+	timeout 60 sh -c "while kill -USR1 $pid; do :; done" 2>/dev/null
+	assert_equal "$(grep -c sent "$VHCA_DIR/qps.out")" 64
 }
 
 @test "an agent killed in a storm leaves the port down, and the module unloads under its users" {
@@ -115,6 +111,16 @@ tx_discards 0 rx_discards 0 local_mads $((local_mads + 4)) tx_directed 2000 rx_d
 	lab_wait vhca_has_exited "$(<"$VHCA_DIR/vhca0.pid")"
 	assert_contains "$(<"$VHCA_DIR/vhca0.err")" 'the fabric has stopped'
 	[[ ! -e /sys/class/infiniband/vhca0 ]]
+}
+
+@test "attach outlasts a hangup under nohup" {
+	trap '' HUP
+	vhca_attach vhca1 --node node00001
+	trap - HUP
+	vhca_signal HUP vhca1
+	vhca_signal HUP vhca0
+	lab_wait test ! -e /sys/class/infiniband/vhca0
+	assert_contains "$(smpquery -C vhca1 nodedesc 9)" leaf0
 }
 
 @test "SIGTERM removes the device from under OpenSM and a storm, and clears IsSM" {

@@ -16,8 +16,8 @@ vhca_up() {
 
 # The long timeout keeps a busy machine from passing for a stalled agent.
 vhca_load() {
-	mkdir -p "$VHCA_DIR"
-	modprobe -a ib_umad ib_uverbs
+	[[ -d $VHCA_DIR ]] || mkdir "$VHCA_DIR"
+	[[ -d /sys/module/ib_umad && -d /sys/module/ib_uverbs ]] || modprobe -a ib_umad ib_uverbs
 	[[ -e /dev/vhca ]] || lab_insmod vhca agent_timeout=120
 }
 
@@ -59,12 +59,19 @@ vhca_has_exited() {
 	[[ $status == *$'State:\tZ'*$'Threads:\t1\n'* ]]
 }
 
-# Undoes all of the above.
-vhca_down() {
-	local pid
+# Ends the programs and the fabric, and leaves the module loaded.
+vhca_stop() {
+	local file
 	vhca_end opensm KILL
-	for pid in "$VHCA_DIR"/*.pid; do vhca_end "$(basename "$pid" .pid)"; done
+	for file in "$VHCA_DIR"/*.pid; do
+		file=${file##*/}
+		vhca_end "${file%.pid}"
+	done
 	smaagent stop &>/dev/null || true
+}
+
+vhca_down() {
+	vhca_stop
 	[[ ! -e /dev/vhca ]] || rmmod vhca
 }
 

@@ -174,6 +174,24 @@ static void a_request_names_its_sender(void **state)
 	assert_int_equal(be32toh(request.address.flow_label), 7);
 }
 
+static void a_short_mad_is_padded_and_a_bare_header_refused(void **state)
+{
+	const struct ports *ports = *state;
+	const uint8_t zeros[MAD_BYTES - 100] = {};
+	int agent = (int)add_agent(ports->client, PLAIN_CLASS, 0, 0);
+	struct message mad;
+
+	add_agent(ports->server, PLAIN_CLASS, METHOD(UMAD_METHOD_SEND), 0);
+	make_request(&mad, ports->lid, PLAIN_CLASS, UMAD_METHOD_SEND, 1);
+	mad.bytes[99] = mad.bytes[100] = 0xaa;
+	assert_int_equal(umad_send(ports->client, agent, &mad, sizeof(mad.hdr), 0, 0), -EIO);
+	assert_int_equal(umad_send(ports->client, agent, &mad, 100, 0, 0), 0);
+	take(ports->server, &mad);
+	assert_int_equal(mad.length, MAD_BYTES);
+	assert_int_equal(mad.bytes[99], 0xaa);
+	assert_memory_equal(mad.bytes + 100, zeros, sizeof(zeros));
+}
+
 int test_registration(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -186,6 +204,7 @@ int test_registration(void)
 		ON_PORTS(requests_are_dispatched_by_method_version_and_oui),
 		ON_PORTS(a_get_that_nobody_serves_is_answered_as_unsupported),
 		ON_PORTS(a_request_names_its_sender),
+		ON_PORTS(a_short_mad_is_padded_and_a_bare_header_refused),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);
