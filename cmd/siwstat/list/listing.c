@@ -158,15 +158,6 @@ static void print(const struct run *run, const struct snapshot *snapshot)
 	free(indices);
 }
 
-static void explain_absence(const char *device)
-{
-	if (device)
-		complain("%s is not a siw device; plain \"siwstat\" lists them", device);
-	else
-		complain("no siw devices; to make one, run modprobe siw and "
-			 "rdma link add siw0 type siw netdev INTERFACE");
-}
-
 static bool run_rounds(const struct run *run, struct survey *survey, struct watch *watch)
 {
 	struct snapshot before = { 0 };
@@ -177,13 +168,15 @@ static bool run_rounds(const struct run *run, struct survey *survey, struct watc
 
 		survey_take(survey, &now);
 		found = now.device_count;
+		/* Nothing passes a filter on states that are unknown, which is no answer. */
+		survey->is_partial |= run->options.state && now.hides_qp_state && !survey->driver;
 		join_rates(&now, &before);
 		if (found && output_is_table(&run->options.output))
 			watch_clear_screen(watch);
 		if (found)
 			print(run, &now);
-		else if (!survey->is_partial)
-			explain_absence(survey->device);
+		else
+			survey_explain_absence(survey);
 		snapshot_free(&before);
 		before = now;
 	} while (found && watch_next(watch));

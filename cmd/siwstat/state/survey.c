@@ -175,6 +175,17 @@ void survey_take(struct survey *survey, struct snapshot *snapshot)
 		join_all(survey, snapshot);
 }
 
+void survey_explain_absence(const struct survey *survey)
+{
+	if (survey->is_partial)
+		return;
+	if (survey->device)
+		complain("%s is not a siw device; plain \"siwstat\" lists them", survey->device);
+	else
+		complain("no siw devices; to make one, run modprobe siw and "
+			 "rdma link add siw0 type siw netdev INTERFACE");
+}
+
 void survey_end(struct survey *survey)
 {
 	driver_close(survey->driver);

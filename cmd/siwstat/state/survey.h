@@ -28,4 +28,6 @@ struct survey {
 
 /* Fills an empty snapshot. A kernel without RDMA has no devices. */
 void survey_take(struct survey *survey, struct snapshot *snapshot);
+/* Says why a snapshot has no devices, unless that has been said. */
+void survey_explain_absence(const struct survey *survey);
 void survey_end(struct survey *survey);

@@ -201,12 +201,29 @@ static bool report(const struct trace *trace, const struct tracker_totals *total
 	       (trace->source.live && dropped);
 }
 
+static bool device_exists(const char *name)
+{
+	struct survey survey = { .subject = SURVEY_DEVICES, .device = name };
+	struct snapshot snapshot = { 0 };
+	bool exists;
+
+	survey_take(&survey, &snapshot);
+	exists = snapshot.device_count;
+	if (!exists)
+		survey_explain_absence(&survey);
+	snapshot_free(&snapshot);
+	survey_end(&survey);
+	return exists;
+}
+
 static int open_source(struct trace *trace)
 {
 	const struct options *options = &trace->options;
 
 	if (options->file)
 		return source_open_file(&trace->source, options->file);
+	if (options->filter.device && !device_exists(options->filter.device))
+		return -ENODEV;
 	return source_open_live(&trace->source, options->interface,
 				options->filter.port_pattern.end.port);
 }

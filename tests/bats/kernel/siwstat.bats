@@ -91,6 +91,8 @@ shows() { # expression, arguments...
 	holds qps 'length == 2 and all(.tcp_state == "ESTAB" and .peer and .comm == "siw-peers" and
 		has("sq_size") and .sq_size == null and .state == (if $kernel == "6.1" then null else "RTS" end))' \
 		--arg kernel "$LAB_KERNEL"
+	run as_nobody siwstat qp --state rts
+	assert_equal "$status" "$([[ $LAB_KERNEL == 6.1 ]] && echo 1 || echo 0)"
 	as_nobody siwstat mr --json >mrs
 	holds mrs 'map([.size, .stag]) == [[12288, null]]'
 	run -1 as_nobody siwstat trace -i lo
@@ -210,6 +212,8 @@ shows() { # expression, arguments...
 		.[3].cause == "RDMAP: remote protection error: invalid STag"' --slurpfile told told
 	run -1 siwstat trace -i absent0
 	assert_contains "$output" "no such interface"
+	run -1 siwstat trace -i lo --device absent
+	assert_contains "$output" "absent is not a siw device"
 }
 
 @test "a live trace picks up a running rping, and stops at its count" {
