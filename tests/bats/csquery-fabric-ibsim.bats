@@ -22,7 +22,13 @@ setup_file() {
 }
 
 teardown_file() { [[ ! -e $BATS_FILE_TMPDIR/ibsim.pid ]] || kill "$(<"$BATS_FILE_TMPDIR/ibsim.pid")"; }
-setup() { cd "$BATS_FILE_TMPDIR" || return; }
+
+# umad2sim copies 320 bytes out of its own buffers of 288.
+setup() {
+	cd "$BATS_FILE_TMPDIR" || return
+	echo interceptor_via_lib:libumad2sim.so >asan.supp
+	ASAN_OPTIONS+=:suppressions=$PWD/asan.supp
+}
 
 node_id() { grep -m 1 -E "^(Ca|Switch).*# \"$1[ \"]" saved.topo | cut -d '"' -f 2; }
 has_errors() { on_fabric perfquery "$@" | grep -q '^SymbolErrorCounter:\.*[1-9]'; }

@@ -66,9 +66,14 @@ static void give_up_on(struct sweep *sweep, uint32_t address, int error)
 	}
 }
 
-static const struct pma_plan *plan_for(const struct sweep *sweep, uint32_t address)
+static const struct pma_plan *plan_for(struct sweep *sweep, uint32_t address)
 {
-	return &sweep->plans[sweep->map->ports[address].pma_capabilities];
+	uint16_t capabilities = sweep->map->ports[address].pma_capabilities;
+	struct pma_plan *plan = &sweep->plans[capabilities];
+
+	if (!plan->count)
+		*plan = pma_plan(capabilities, sweep->depth == SWEEP_ERRORS);
+	return plan;
 }
 
 static void ask_each_port(struct sweep *sweep, uint32_t address)
@@ -271,8 +276,6 @@ int sweep_counters(struct transport *transport, struct map *map, struct snapshot
 	size_t wanted = 0;
 	int ret;
 
-	for (unsigned int set = 0; set < PMA_CAPABILITY_SETS; set++)
-		sweep.plans[set] = pma_plan((uint16_t)set, depth == SWEEP_ERRORS);
 	for (uint32_t port = 0; port < map->topo.port_count; port++) {
 		map->ports[port].pma_error = 0;
 		map->ports[port].answered = false;
