@@ -4,6 +4,7 @@
 #include <fcntl.h>
 #include <inttypes.h>
 #include <poll.h>
+#include <stdarg.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -22,10 +23,25 @@
 #define PCAP_HEADER_SIZE 24
 #define PCAP_RECORD_SIZE 16
 
-int capture_damaged(const struct capture *capture, const char *what)
+int capture_fail(struct capture *capture, int error, const char *format, ...)
 {
-	complain("%s: damaged at byte %" PRIu64 ": %s", capture->name, capture->offset, what);
-	return -EBADMSG;
+	va_list args;
+
+	va_start(args, format);
+	vsnprintf(capture->failure, sizeof(capture->failure), format, args);
+	va_end(args);
+	return error;
+}
+
+int capture_damaged(struct capture *capture, const char *what)
+{
+	return capture_fail(capture, -EBADMSG, "damaged at byte %" PRIu64 ": %s", capture->offset,
+			    what);
+}
+
+void capture_complain(const struct capture *capture)
+{
+	complain("%s: %s", capture->name, capture->failure);
 }
 
 static bool has_input(const struct capture *capture, int timeout_ms)
@@ -59,15 +75,14 @@ int capture_refill(struct capture *capture, size_t count)
 		length = read(capture->fd, capture->buffer + capture->end,
 			      capture->capacity - capture->end);
 		if (length < 0)
-			return complain_errno(-errno, "cannot read %s", capture->name);
+			return capture_fail(capture, -errno, "cannot read: %s", strerror(errno));
 		if (!length && !capture->end)
 			return 0;
-		if (!length) {
-			complain("%s: cut short: the record at byte %" PRIu64
-				 " needs %zu bytes and has %zu",
-				 capture->name, capture->offset, count, capture->end);
-			return -ENODATA;
-		}
+		if (!length)
+			return capture_fail(capture, -ENODATA,
+					    "cut short: the record at byte %" PRIu64
+					    " needs %zu bytes and has %zu",
+					    capture->offset, count, capture->end);
 		capture->end += (size_t)length;
 	}
 	return 1;
@@ -166,10 +181,8 @@ static int detect_format(struct capture *capture)
 	const uint8_t *start = capture_peek(capture);
 	uint32_t magic;
 
-	if (!result) {
-		complain("%s: empty, with no capture header", capture->name);
-		return -ENODATA;
-	}
+	if (!result)
+		return capture_fail(capture, -ENODATA, "empty, with no capture header");
 	if (result < 0)
 		return result;
 	memcpy(&magic, start, sizeof(magic));
@@ -186,10 +199,9 @@ static int detect_format(struct capture *capture)
 		capture->read_packet = erf_read_packet;
 		return 1;
 	}
-	complain("%s: %s", capture->name,
-		 load_be16(start) == 0x1f8b ? "compressed; pipe it through zcat to -r -" :
-					      "not a pcap, pcapng or ERF capture");
-	return -EINVAL;
+	if (load_be16(start) == 0x1f8b)
+		return capture_fail(capture, -EINVAL, "compressed; pipe it through zcat to -r -");
+	return capture_fail(capture, -EINVAL, "not a pcap, pcapng or ERF capture");
 }
 
 // Little-endian seconds in 32.32 fixed point, finer than the time of the record around it.

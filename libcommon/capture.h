@@ -26,10 +26,11 @@ void capture_close(struct capture *capture);
 
 /*
  * Returns 1 with a packet that is valid until the next call, or 0 at the end. -EAGAIN means that
- * a pipe is idle: flush the output, then call capture_wait(). Any other error, such as a file cut
- * short, has been reported with its offset.
+ * a pipe is idle: flush the output, then call capture_wait(). For any other error, such as a file
+ * cut short, capture_complain() says what and where.
  */
 int capture_next(struct capture *capture, struct packet *packet);
+void capture_complain(const struct capture *capture);
 /* Until there is more to read, a signal comes or the time is up; -1 for no limit. */
 void capture_wait(const struct capture *capture, int timeout_ms);
 

@@ -4,7 +4,6 @@
 #include <sys/param.h>
 
 #include "capture_reader.h"
-#include "message.h"
 #include "pcapng.h"
 
 #define BLOCK_FRAME_SIZE 12 // the type, and the length at both ends
@@ -62,12 +61,11 @@ static int read_section(struct capture *capture, struct bytes body)
 		if (code != OPTION_RDMAKIT || value.length <= signature ||
 		    memcmp(value.data, CAPTURE_SIGNATURE, signature) != 0)
 			continue;
-		if (value.data[signature] > CAPTURE_VERSION) {
-			complain(
-				"%s: capture format %u is newer than this program's, %u; upgrade rdmakit",
-				capture->name, value.data[signature], CAPTURE_VERSION);
-			return -ENOTSUP;
-		}
+		if (value.data[signature] > CAPTURE_VERSION)
+			return capture_fail(
+				capture, -ENOTSUP,
+				"capture format %u is newer than this program's, %u; upgrade rdmakit",
+				value.data[signature], CAPTURE_VERSION);
 		capture->has_notes = true;
 	}
 	return 0;

@@ -15,6 +15,7 @@ struct capture_interface {
 struct capture {
 	int fd;
 	const char *name;
+	char failure[160];
 	bool may_block;
 	/* Reads one packet of the file's format; NULL until that is known. */
 	int (*read_packet)(struct capture *capture, struct packet *packet);
@@ -67,6 +68,7 @@ static inline uint32_t capture_u32(const struct capture *capture, const uint8_t 
 }
 
 struct capture_interface *capture_add_interface(struct capture *capture, uint16_t link_type);
-/* Reports damage at the current offset. */
-int capture_damaged(const struct capture *capture, const char *what);
+/* These keep the message for capture_complain(), and return the error. */
+PRINTF_LIKE(3, 4) int capture_fail(struct capture *capture, int error, const char *format, ...);
+int capture_damaged(struct capture *capture, const char *what);
 int pcapng_read_packet(struct capture *capture, struct packet *packet);

@@ -26,7 +26,7 @@ enum format {
 struct shown {
 	size_t column;
 	size_t key_length;
-	char key[KEY_MAX]; // ,"name": ready to copy
+	char key[KEY_MAX]; // ,"name":null ready to copy
 };
 
 struct output {
@@ -75,9 +75,9 @@ static void show(struct output *output, size_t column)
 	if (output_shows(output, column))
 		return;
 	shown->column = column;
-	snprintf(shown->key, KEY_MAX, "%c\"%s\":", output->shown_count ? ',' : '{',
+	snprintf(shown->key, KEY_MAX, "%c\"%s\":null", output->shown_count ? ',' : '{',
 		 output->type->columns[column].name);
-	shown->key_length = strlen(shown->key);
+	shown->key_length = strlen(shown->key) - strlen("null");
 	output->shown_count++;
 }
 
@@ -234,10 +234,20 @@ void output_row_with(struct output *output, const struct value *row, const struc
 
 	for (const struct shown *shown = output->shown, *end = shown + output->shown_count;
 	     shown < end; shown++) {
-		// A copy of fixed size compiles to a few moves.
+		const struct value *value = &row[shown->column];
+		const size_t key_end = line->length + shown->key_length;
+
+		// A copy of fixed size compiles to a few moves, and brings a null with it.
 		memcpy(text_reserve(line, KEY_MAX), shown->key, KEY_MAX);
-		line->length += shown->key_length;
-		value_print_json(line, &row[shown->column]);
+		if (value->kind == VALUE_UNKNOWN) {
+			line->length = key_end + strlen("null");
+		} else if (value->kind == VALUE_UINT && value->uint < 10) {
+			line->data[key_end] = (char)('0' + value->uint);
+			line->length = key_end + 1;
+		} else {
+			line->length = key_end;
+			value_print_json(line, value);
+		}
 	}
 	if (members && members->length)
 		text_bytes(line, members->data, members->length);

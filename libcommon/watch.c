@@ -3,12 +3,13 @@
 #include "watch.h"
 
 #include <signal.h>
+#include <stdatomic.h>
 #include <unistd.h>
 
 #include "message.h"
 #include "parse.h"
 
-static volatile sig_atomic_t stop_flag;
+static atomic_int stop_flag;
 
 int64_t clock_ns(clockid_t clock)
 {

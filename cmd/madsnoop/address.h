@@ -41,7 +41,7 @@ struct key address_key(const struct address *address);
 
 static inline struct key lid_key(uint64_t subnet, uint16_t lid)
 {
-	return (struct key){ subnet, lid };
+	return (struct key){ ~subnet, lid }; /* ~ keeps it apart from small GIDs */
 }
 
 /* "lid 4", a GID, "path 0,1,5" or "lid 4 path 0,1". */

@@ -48,7 +48,7 @@ static void add_hosts(struct facts *facts, const struct sighting *sighting)
 static void gather(struct facts *facts, enum filter_kind kind, const struct sighting *sighting)
 {
 	const struct mad_event *event = &sighting->event;
-	const struct request *asked = sighting->asked;
+	const struct request *asked = request_of(sighting);
 	const uint8_t *mad = event->mad;
 
 	switch (kind) {

@@ -93,7 +93,7 @@ int live_next(struct live *live, struct mad_event *event)
 		follow_clock(live);
 		result = ring_buffer__consume(live->ring);
 		if (result < 0 && result != BATCH_IS_FULL)
-			return complain_errno(result, "cannot read the capture buffer");
+			return result;
 		if (!live->count)
 			return live->stopped ? 0 : -EAGAIN;
 		live->busy = true;

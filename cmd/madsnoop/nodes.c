@@ -70,6 +70,8 @@ void nodes_close(struct nodes *nodes)
 	table_clear(&nodes->addresses);
 	table_clear(&nodes->ports);
 	table_clear(&nodes->learned);
+	for (size_t i = 0; i < RECENT_PLACES; i++)
+		text_free(&nodes->recent[i].description);
 	free(nodes);
 }
 
@@ -175,26 +177,29 @@ static uint64_t node_at(struct nodes *nodes, const struct address *address)
 	}
 }
 
-struct place nodes_at(struct nodes *nodes, const struct address *address)
+static struct recent_place *look_up(struct nodes *nodes, const struct address *address)
 {
-	const bool has_hops = address->kind == ADDRESS_ROUTE && address->hops;
-	struct recent_place *recent;
-	struct key key;
+	const struct key key = address_key(address);
+	struct recent_place *recent = &nodes->recent[hash_mix(key.high, key.low) % RECENT_PLACES];
 	uint64_t node;
 
-	if (address->kind == ADDRESS_NONE)
-		return (struct place){ 0 };
-	key = address_key(address);
-	recent = &nodes->recent[hash_mix(key.high, key.low) % RECENT_PLACES];
 	if (recent->changes == nodes->changes && recent->key.high == key.high &&
 	    recent->key.low == key.low)
-		return recent->place;
+		return recent;
 	node = node_at(nodes, address);
-	*recent = (struct recent_place){ key, nodes->changes, { node, nodes_name(nodes, node) } };
-	if (has_hops)
+	recent->key = key;
+	recent->changes = nodes->changes;
+	recent->place = (struct place){ node, nodes_name(nodes, node) };
+	recent->description.length = 0;
+	if (address->kind == ADDRESS_ROUTE && address->hops)
 		recent->place.before =
 			nodes_name(nodes, follow_route(nodes, address, address->hops - 1));
-	return recent->place;
+	return recent;
+}
+
+struct place nodes_at(struct nodes *nodes, const struct address *address)
+{
+	return address->kind == ADDRESS_NONE ? (struct place){ 0 } : look_up(nodes, address)->place;
 }
 
 const char *nodes_name(const struct nodes *nodes, uint64_t node)
@@ -215,20 +220,27 @@ const char *nodes_name(const struct nodes *nodes, uint64_t node)
 	return index == TOPO_NONE ? NULL : nodes->topology.nodes[index].description;
 }
 
-void nodes_describe(struct nodes *nodes, struct text *text, const struct address *address)
+static void describe(struct text *text, const struct address *address, const struct place *place)
 {
-	const struct place place = nodes_at(nodes, address);
-	const char *name = place.name, *before = place.before;
-
-	if (!name && !before)
+	address_print(text, address);
+	if (!place->name && !place->before)
 		return;
 	text_add(text, " (");
-	if (before) {
-		text_terminal(text, before);
+	if (place->before) {
+		text_terminal(text, place->before);
 		say_uint(text, " port ", address->bytes[address->hops]);
-		text_add(text, name ? " to " : "");
+		text_add(text, place->name ? " to " : "");
 	}
-	if (name)
-		text_terminal(text, name);
+	if (place->name)
+		text_terminal(text, place->name);
 	text_char(text, ')');
+}
+
+void nodes_describe(struct nodes *nodes, struct text *text, const struct address *address)
+{
+	struct recent_place *recent = look_up(nodes, address);
+
+	if (!recent->description.length)
+		describe(&recent->description, address, &recent->place);
+	text_bytes(text, recent->description.data, recent->description.length);
 }

@@ -36,5 +36,5 @@ uint64_t nodes_with_port(const struct nodes *nodes, uint64_t port_guid);
 
 /* NULL if unknown. It lasts until the next nodes_learn(). */
 const char *nodes_name(const struct nodes *nodes, uint64_t node);
-/* Appends " (node0211)" or " (leaf12 port 7 to node0211)", as far as that is known. */
+/* The address, and what is known of it: "path 0,1,19,7 (leaf12 port 7 to node0211)". */
 void nodes_describe(struct nodes *nodes, struct text *text, const struct address *address);

@@ -20,6 +20,7 @@ struct recent_place {
 	struct key key;
 	uint64_t changes;
 	struct place place;
+	struct text description; /* empty until it is asked for */
 };
 
 struct nodes {

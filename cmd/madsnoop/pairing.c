@@ -15,7 +15,6 @@
 
 struct pairing {
 	struct table waiting, answered;
-	struct request asked;
 };
 
 // What a MAD is to an exchange. For the CM, message is the request that began it.
@@ -112,20 +111,19 @@ static bool is_within(int64_t elapsed_ns, int64_t limit_ns)
 	return elapsed_ns >= 0 && elapsed_ns <= limit_ns;
 }
 
-static void recall(struct pairing *pairing, struct sighting *sighting,
-		   const struct request *request)
+static void recall(struct sighting *sighting, const struct request *request)
 {
 	const int64_t waited_ns = sighting->event.time_ns - request->first_ns;
 
 	sighting->waited_ns = is_within(waited_ns, WAIT_MAX_NS) ? waited_ns : NOT_TIMED;
-	pairing->asked = *request;
-	sighting->asked = &pairing->asked;
+	sighting->asked = *request;
+	sighting->has_asked = true;
 	sighting->origin = request->origin;
 }
 
 static void end_request(struct pairing *pairing, struct sighting *sighting, struct request *request)
 {
-	recall(pairing, sighting, request);
+	recall(sighting, request);
 	sighting->ends_request = true;
 	table_remove(&pairing->waiting, request);
 }
@@ -137,10 +135,12 @@ static void add_reply(struct pairing *pairing, struct sighting *sighting, struct
 
 	if (request && complete) {
 		end_request(pairing, sighting, request);
-		*(struct request *)table_get(&pairing->answered, key) = pairing->asked;
+		request = table_get(&pairing->answered, key);
+		*request = sighting->asked;
+		request->number = 0;
 		sighting->is_reply = true;
 	} else if (request || (request = table_find(&pairing->answered, key))) {
-		recall(pairing, sighting, request);
+		recall(sighting, request);
 	} else {
 		sighting->is_reply = complete;
 	}
@@ -159,7 +159,7 @@ static bool repeats(const struct mad_event *event, const struct request *request
 	return is_within(event->time_ns - request->last_ns, limit_ns);
 }
 
-static void add_repeat(struct pairing *pairing, struct sighting *sighting, struct request *request)
+static void add_repeat(struct sighting *sighting, struct request *request)
 {
 	struct mad_event *event = &sighting->event;
 
@@ -173,7 +173,7 @@ static void add_repeat(struct pairing *pairing, struct sighting *sighting, struc
 		}
 	}
 	if (!sighting->ends_request)
-		recall(pairing, sighting, request);
+		recall(sighting, request);
 }
 
 static void add_request(struct pairing *pairing, struct sighting *sighting, struct key key)
@@ -183,7 +183,7 @@ static void add_request(struct pairing *pairing, struct sighting *sighting, stru
 	struct request *known = request ? request : table_find(&pairing->answered, key);
 
 	if (repeats(event, known, request ? WAIT_MAX_NS : ANSWERED_FOR_NS)) {
-		add_repeat(pairing, sighting, known);
+		add_repeat(sighting, known);
 		return;
 	}
 	if (!request)
@@ -195,6 +195,7 @@ static void add_request(struct pairing *pairing, struct sighting *sighting, stru
 		.last_ns = event->time_ns,
 		.origin = sighting->origin,
 		.attr_mod = mad_attr_mod(event->mad),
+		.number = table_id(request),
 		.pid = event->pid,
 		.attr_id = mad_attr_id(event->mad),
 		.method = mad_method(event->mad),
@@ -202,7 +203,7 @@ static void add_request(struct pairing *pairing, struct sighting *sighting, stru
 		.has_process = event->known & MAD_HAS_PROCESS,
 	};
 	memcpy(request->comm, event->comm, sizeof(request->comm));
-	sighting->opened = request;
+	sighting->opened = request->number;
 }
 
 static void add_outcome(struct pairing *pairing, struct sighting *sighting, struct key key)
@@ -247,7 +248,7 @@ static void add_by_tid(struct pairing *pairing, struct sighting *sighting)
 			add_request(pairing, sighting, key);
 	} else if ((request = table_find(&pairing->waiting, key)) ||
 		   (request = table_find(&pairing->answered, key))) {
-		recall(pairing, sighting, request);
+		recall(sighting, request);
 	}
 }
 
@@ -255,8 +256,8 @@ void pairing_add(struct pairing *pairing, struct sighting *sighting)
 {
 	const uint8_t *mad = sighting->event.mad;
 
-	sighting->opened = NULL;
-	sighting->asked = NULL;
+	sighting->opened = 0;
+	sighting->has_asked = false;
 	sighting->is_reply = false;
 	sighting->ends_request = false;
 	sighting->waited_ns = NOT_TIMED;
@@ -265,6 +266,6 @@ void pairing_add(struct pairing *pairing, struct sighting *sighting)
 		add_cm(pairing, sighting);
 	else
 		add_by_tid(pairing, sighting);
-	if (mad_is_directed(mad) && !sighting->asked && !sighting->opened)
+	if (mad_is_directed(mad) && !sighting->has_asked && !sighting->opened)
 		sighting->origin = origin_of(&sighting->event);
 }

@@ -4,8 +4,6 @@
 
 #include "sighting.h"
 
-#define WAITING_MAX 131072
-
 struct pairing;
 
 struct pairing *pairing_open(void);

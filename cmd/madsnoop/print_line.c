@@ -71,12 +71,10 @@ static void print_ends(struct printer *printer, const struct sighting *sighting)
 		return;
 	if (source.kind) {
 		text_add(text, destination.kind ? "" : "from ");
-		address_print(text, &source);
 		nodes_describe(printer->nodes, text, &source);
 	}
 	if (destination.kind) {
 		text_add(text, source.kind ? " > " : "to ");
-		address_print(text, &destination);
 		nodes_describe(printer->nodes, text, &destination);
 	}
 	text_add(text, ": ");

@@ -5,13 +5,15 @@
 #include "mad.h"
 
 #define NOT_TIMED (-1)
+#define WAITING_MAX 131072
 
 /* What is remembered of a request while it waits. */
 struct request {
 	int64_t first_ns, last_ns;
 	uint64_t origin;
 	uint32_t attr_mod;
-	uint32_t stats_row; /* where it was counted, or zero */
+	uint32_t
+		number; /* from 1 to WAITING_MAX; another request may have it once this has ended */
 	uint32_t pid;
 	uint16_t attr_id;
 	uint16_t retries;
@@ -34,13 +36,19 @@ struct sighting {
 	struct records records;
 
 	/* A CM REP is both: it answers the REQ, and waits for an RTU. */
-	struct request *opened;	     /* a new request, until the next event */
-	const struct request *asked; /* the request that this repeats, answers or ends */
-	bool is_reply;		     /* the first copy of a reply, or of its last segment */
-	bool ends_request;	     /* asked waits no longer */
-	int64_t waited_ns;	     /* since asked was first sent, or NOT_TIMED */
-	uint64_t origin;	     /* of a directed route; see address.h */
+	uint32_t opened; /* the number of the new request that this is, or zero */
+	bool has_asked;
+	bool is_reply;	      /* the first copy of a reply, or of its last segment */
+	bool ends_request;    /* asked waits no longer */
+	int64_t waited_ns;    /* since asked was first sent, or NOT_TIMED */
+	uint64_t origin;      /* of a directed route; see address.h */
+	struct request asked; /* the request that this repeats, answers or ends */
 };
+
+static inline const struct request *request_of(const struct sighting *sighting)
+{
+	return sighting->has_asked ? &sighting->asked : NULL;
+}
 
 static inline bool is_host_view(const struct mad_event *event)
 {

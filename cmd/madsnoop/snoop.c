@@ -6,27 +6,21 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
+#include "feed.h"
 #include "libcommon/message.h"
 #include "libcommon/watch.h"
-#include "pairing.h"
 #include "sa_tables.h"
-#include "source.h"
-
-// How often a run that is never idle, or always idle, looks at the clock and at its outputs.
-#define EVENTS_PER_CHECK 4096
-#define IDLE_MS 100
 
 struct run {
 	const struct snoop_options *options;
 	struct source source;
 	struct sa_tables *tables;
-	struct pairing *pairing;
 	struct nodes *nodes;
 	struct printer printer;
 	struct recorder recorder;
 	struct report report;
 	struct watch watch;
-	uint64_t seen, kept;
+	uint64_t seen, kept, lost, evicted;
 	int64_t latest_ns;
 };
 
@@ -38,7 +32,6 @@ static int handle(struct run *run, struct sighting *sighting)
 	if (!options->show_keys)
 		mad_hide_keys(sighting->event.mad);
 	sa_tables_add(run->tables, sighting);
-	pairing_add(run->pairing, sighting);
 	nodes_learn(run->nodes, sighting);
 	kept = filter_keeps(&options->filter, sighting);
 	run->seen++;
@@ -56,7 +49,7 @@ static int handle(struct run *run, struct sighting *sighting)
 static struct report_totals totals_of(const struct run *run)
 {
 	return (struct report_totals){ run->source.live ? clock_ns(CLOCK_REALTIME) : run->latest_ns,
-				       source_lost(&run->source), pairing_evicted(run->pairing) };
+				       run->lost, run->evicted };
 }
 
 static int print_report(struct run *run)
@@ -77,34 +70,39 @@ static int flush_outputs(struct run *run)
 	return error ? error : deliver_stdout();
 }
 
-static int check_in(struct run *run)
+static bool has_enough(const struct run *run)
 {
-	const int error = flush_outputs(run);
+	return run->options->count && run->kept == run->options->count;
+}
 
+static int handle_batch(struct run *run, struct batch *batch)
+{
+	int error = 0;
+
+	for (size_t i = 0; i < batch->count && !error && !has_enough(run); i++)
+		error = handle(run, &batch->sightings[i]);
+	run->lost = batch->lost;
+	run->evicted = batch->evicted;
+	if (!error && (batch->result == -EAGAIN || ferror_unlocked(stdout)))
+		error = flush_outputs(run);
 	return !error && watch_due(&run->watch) ? print_report(run) : error;
 }
 
 static int read_all(struct run *run)
 {
-	const uint64_t count = run->options->count;
-	struct sighting sighting = { 0 };
-	int result = 0;
+	struct feed *feed = feed_start(&run->source);
+	int error, result;
 
-	while (!result && (!count || run->kept < count)) {
-		result = source_next(&run->source, &sighting.event);
-		if (!result)
-			break;
-		if (result == -EAGAIN) {
-			result = check_in(run);
-			if (!result)
-				source_wait(&run->source, IDLE_MS);
-		} else if (result > 0) {
-			result = handle(run, &sighting);
-			if (!result && run->seen % EVENTS_PER_CHECK == 0)
-				result = check_in(run);
-		}
-	}
-	return result;
+	do {
+		struct batch *batch = feed_next(feed);
+
+		error = handle_batch(run, batch);
+		result = has_enough(run) ? 0 : batch->result;
+	} while (!error && (result > 0 || result == -EAGAIN));
+	feed_stop(feed);
+	if (!error && result)
+		source_complain(&run->source, result);
+	return error ? error : result;
 }
 
 static int open_source(struct run *run)
@@ -123,16 +121,14 @@ static int open_source(struct run *run)
 
 static void print_totals(const struct run *run)
 {
-	const struct report_totals totals = totals_of(run);
-
-	if (totals.evicted)
+	if (run->evicted)
 		complain(
 			"forgot the oldest %" PRIu64
 			" unanswered requests, as at most %d are kept; a late reply to one has no latency",
-			totals.evicted, WAITING_MAX);
-	if (run->source.live || stop_requested() || totals.lost)
+			run->evicted, WAITING_MAX);
+	if (run->source.live || stop_requested() || run->lost)
 		complain("%" PRIu64 " events seen, %" PRIu64 " kept, %" PRIu64 " lost", run->seen,
-			 run->kept, totals.lost);
+			 run->kept, run->lost);
 }
 
 static void say_listening(const char *const *interfaces)
@@ -164,12 +160,12 @@ static bool run_source(struct run *run)
 	ok &= !flush_outputs(run);
 	ok &= !recorder_close(&run->recorder);
 	print_totals(run);
-	return ok && !(run->source.live && source_lost(&run->source));
+	return ok && !(run->source.live && run->lost);
 }
 
 int snoop(const struct snoop_options *options)
 {
-	struct run run = { options, .tables = sa_tables_open(), .pairing = pairing_open(),
+	struct run run = { options, .tables = sa_tables_open(),
 			   .watch = watch_start(options->watch) };
 	bool ok = !nodes_open(&options->names, &run.nodes);
 
@@ -186,7 +182,6 @@ int snoop(const struct snoop_options *options)
 			printer_close(&run.printer);
 	}
 	nodes_close(run.nodes);
-	pairing_close(run.pairing);
 	sa_tables_close(run.tables);
 	return ok ? EXIT_SUCCESS : EXIT_FAILURE;
 }

@@ -51,6 +51,14 @@ int source_next(struct source *source, struct mad_event *event)
 	return live_next(source->live, event);
 }
 
+void source_complain(const struct source *source, int error)
+{
+	if (source->capture)
+		capture_complain(source->capture);
+	else
+		complain_errno(error, "cannot read the capture buffer");
+}
+
 void source_wait(struct source *source, int timeout_ms)
 {
 	if (source->capture)

@@ -16,8 +16,10 @@ struct source {
 
 /* A file, or with a NULL path the kernel. Says why when it fails. */
 int source_open(struct source *source, const char *path, const struct live_scope *scope);
-/* Returns 1 with an event, 0 at the end, -EAGAIN when idle, or an error that it has reported. */
+/* Returns 1 with an event, 0 at the end, -EAGAIN when idle, or an error. */
 int source_next(struct source *source, struct mad_event *event);
+/* Says what that error was, once the events before it have been printed. */
+void source_complain(const struct source *source, int error);
 void source_wait(struct source *source, int timeout_ms);
 uint64_t source_lost(const struct source *source);
 /* Says which packets could not be read, and returns whether there were none. */

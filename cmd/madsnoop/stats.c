@@ -6,7 +6,8 @@
 
 void stats_open(struct stats *stats, enum stats_by by)
 {
-	*stats = (struct stats){ by, TABLE_OF(struct stats_row, STATS_ROWS_MAX) };
+	*stats = (struct stats){ by, TABLE_OF(struct stats_row, STATS_ROWS_MAX),
+				 xcalloc(WAITING_MAX + 1, sizeof(uint32_t)) };
 }
 
 static void free_rows(struct table *rows)
@@ -21,6 +22,7 @@ static void free_rows(struct table *rows)
 void stats_close(struct stats *stats)
 {
 	free_rows(&stats->rows);
+	free(stats->row_of_request);
 }
 
 // One host's peer is the far end. On a wire it is the end that is not the manager.
@@ -91,8 +93,8 @@ static struct stats_row *row_of(struct stats *stats, const struct sighting *sigh
 	struct stats_subject subject;
 	struct stats_row *row;
 
-	if (asked && asked->stats_row)
-		return table_at(&stats->rows, asked->stats_row);
+	if (asked && stats->row_of_request[asked->number])
+		return table_at(&stats->rows, stats->row_of_request[asked->number]);
 	subject = subject_of(stats->by, sighting, asked, from_requester);
 	row = table_find(&stats->rows, key_of(stats->by, &subject));
 	if (row)
@@ -132,35 +134,43 @@ static void count_answer(struct stats_row *row, const struct sighting *sighting)
 	}
 }
 
-void stats_skip(struct stats *stats, const struct sighting *sighting)
+static void end_request(struct stats *stats, const struct sighting *sighting)
 {
-	struct stats_row *row =
-		sighting->ends_request ? table_at(&stats->rows, sighting->asked->stats_row) : NULL;
+	struct stats_row *row;
 
+	if (!sighting->ends_request)
+		return;
+	row = table_at(&stats->rows, stats->row_of_request[sighting->asked.number]);
 	if (row)
 		row->tallies[TALLY_UNANSWERED]--;
+}
+
+void stats_skip(struct stats *stats, const struct sighting *sighting)
+{
+	end_request(stats, sighting);
+	stats->row_of_request[sighting->opened] = 0;
 }
 
 void stats_add(struct stats *stats, const struct sighting *sighting)
 {
 	const struct mad_event *event = &sighting->event;
+	const struct request *asked = request_of(sighting);
 	const bool from_requester = !sighting->is_reply && !mad_is_response(event->mad);
 	// A copy of a reply that was already counted is no second error.
-	const bool is_news =
-		sighting->ends_request || !sighting->asked || !mad_event_is_packet(event);
+	const bool is_news = sighting->ends_request || !asked || !mad_event_is_packet(event);
 	struct stats_row *row;
 
-	stats_skip(stats, sighting);
+	end_request(stats, sighting);
 	if (sighting->is_reply || (is_news && event_is_error(event)))
-		count_answer(row_of(stats, sighting, sighting->asked, from_requester), sighting);
+		count_answer(row_of(stats, sighting, asked, from_requester), sighting);
+	if (event->kind == MAD_EVENT_RETRY)
+		row_of(stats, sighting, asked, from_requester)->tallies[TALLY_RETRIES]++;
 	if (sighting->opened) {
 		row = row_of(stats, sighting, NULL, true);
 		row->tallies[TALLY_REQUESTS]++;
 		row->tallies[TALLY_UNANSWERED]++;
-		sighting->opened->stats_row = table_id(row);
+		stats->row_of_request[sighting->opened] = table_id(row);
 	}
-	if (event->kind == MAD_EVENT_RETRY)
-		row_of(stats, sighting, sighting->asked, from_requester)->tallies[TALLY_RETRIES]++;
 }
 
 static void merge_row(struct stats_row *into, const struct stats_row *from)

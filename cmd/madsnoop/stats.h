@@ -47,6 +47,7 @@ struct stats_row {
 struct stats {
 	enum stats_by by;
 	struct table rows;
+	uint32_t *row_of_request; /* by its number; zero if it was not counted */
 	bool overflowed;
 };
 

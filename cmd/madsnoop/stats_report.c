@@ -148,8 +148,7 @@ static const struct value *print_subject(struct text *text, struct stats_view *v
 	const struct value *values = stats_view_row(view, index);
 	const size_t start = text->length;
 
-	if (view->by == STATS_BY_PEER && values[STATS_PEER].kind) {
-		value_print_human(text, &values[STATS_PEER]);
+	if (view->by == STATS_BY_PEER && view->summary.rows[index]->subject.peer.kind) {
 		nodes_describe(view->nodes, text, &view->summary.rows[index]->subject.peer);
 		return values;
 	}

@@ -88,8 +88,12 @@ int source_next(struct source *source, struct packet *packet)
 	const uint8_t *data;
 	int status, link_type;
 
-	if (source->file)
-		return capture_next(source->file, packet);
+	if (source->file) {
+		status = capture_next(source->file, packet);
+		if (status < 0 && status != -EAGAIN)
+			capture_complain(source->file);
+		return status;
+	}
 	status = pcap_next_ex(source->live, &header, &data);
 	if (!status)
 		return -EAGAIN;
