@@ -5,7 +5,7 @@
 #include <errno.h>
 #include <stdlib.h>
 
-struct guid_map_slot {
+struct __attribute__((packed, aligned(4))) guid_map_slot {
 	uint64_t guid; /* 0 if free */
 	uint32_t value;
 };
@@ -18,7 +18,7 @@ static uint32_t mix(uint64_t guid)
 	return (uint32_t)(guid >> 32);
 }
 
-static struct guid_map_slot *slot_for(const struct guid_map *map, uint64_t guid)
+static inline struct guid_map_slot *slot_for(const struct guid_map *map, uint64_t guid)
 {
 	uint32_t mask = map->size - 1;
 	uint32_t i = mix(guid) & mask;
@@ -30,7 +30,7 @@ static struct guid_map_slot *slot_for(const struct guid_map *map, uint64_t guid)
 
 static int grow(struct guid_map *map)
 {
-	struct guid_map bigger = { .size = map->size ? map->size * 2 : 64, .count = map->count };
+	struct guid_map bigger = { .size = map->size ? map->size * 4 : 64, .count = map->count };
 
 	if (!bigger.size)
 		return -ENOMEM;

@@ -9,8 +9,10 @@
 /* ibdiagnet puts port labels such as (17) where ibnetdiscover puts GUIDs. */
 #define LABEL_DIGITS_MAX 3
 
+#define KEYWORD_SIZE 16
+
 static const struct node_keyword {
-	const char *name;
+	char name[KEYWORD_SIZE];
 	enum topo_node_type type;
 } node_keywords[] = {
 	{ "ca", TOPO_CA },     { "switch", TOPO_SWITCH }, { "hca", TOPO_CA },
@@ -18,7 +20,7 @@ static const struct node_keyword {
 };
 
 static const struct setting_keyword {
-	const char *name;
+	char name[KEYWORD_SIZE];
 	uint64_t max;
 	enum topo_setting setting;
 	enum topo_node_type type;
@@ -63,7 +65,7 @@ bool topo_parse_id(struct span id, enum topo_node_type *type, uint64_t *guid)
 }
 
 /* What follows "[1]": any of "[ext 7]", "(1/1/1)" and "(GUID)". */
-static const char *parse_port_suffixes(struct span *text, struct topo_line_end *end)
+static inline const char *parse_port_suffixes(struct span *text, struct topo_line_end *end)
 {
 	while (span_skip_spaces(text) && (*text->at == '(' || *text->at == '[')) {
 		bool round = *text->at == '(';
@@ -82,7 +84,7 @@ static const char *parse_port_suffixes(struct span *text, struct topo_line_end *
 }
 
 /* What follows the opening bracket of "[1](GUID)". */
-static const char *parse_port_number(struct span *text, struct topo_line_end *end)
+static inline const char *parse_port_number(struct span *text, struct topo_line_end *end)
 {
 	uint64_t number;
 
@@ -205,6 +207,44 @@ static const char *parse_tail(struct span text, struct topo_line *line, struct t
 	return NULL;
 }
 
+/* Exactly @text, and then a number up to @max in up to five digits. */
+static inline bool take_field(struct span *span, const char *text, uint32_t max, uint32_t *value)
+{
+	const char *first = span->at + strlen(text), *at = first;
+	uint32_t sum = 0;
+
+	if (span_length(*span) < strlen(text) || memcmp(span->at, text, strlen(text)) != 0)
+		return false;
+	for (; at < span->end && at < first + 5 && *at >= '0' && *at <= '9'; at++)
+		sum = sum * 10 + (uint32_t)(*at - '0');
+	if (at == first || at == span->end || *at != ' ' || sum > max)
+		return false;
+	span->at = at;
+	*value = sum;
+	return true;
+}
+
+/* A short cut through parse_tail() for ibnetdiscover's own spelling, which is most of most files.
+ */
+static bool parse_usual_tail(struct span text, struct topo_line *line)
+{
+	uint32_t lid = 0, lmc = 0, peer_lid;
+	struct span description;
+
+	if (!span_take(&text, '#') ||
+	    (take_field(&text, " lid ", TOPO_LID_MAX, &lid) &&
+	     !take_field(&text, " lmc ", 7, &lmc)) ||
+	    !span_take_quoted_to_last(&text, &description) ||
+	    !take_field(&text, " lid ", TOPO_LID_MAX, &peer_lid) ||
+	    !parse_rate((struct span){ text.at + 1, text.end }, line) || !line->speed)
+		return false;
+	line->description = description;
+	line->own.lid = (uint16_t)lid;
+	line->own.lmc = (uint8_t)lmc;
+	line->peer.lid = (uint16_t)peer_lid;
+	return true;
+}
+
 static const char *parse_port(struct span text, struct topo_line *line)
 {
 	const char *fault = parse_port_number(&text, &line->own);
@@ -218,7 +258,7 @@ static const char *parse_port(struct span text, struct topo_line *line)
 	line->peer.number = 1;
 	if (span_take(&text, '['))
 		fault = parse_port_number(&text, &line->peer);
-	return fault ? fault : parse_tail(text, line, &line->peer);
+	return fault || parse_usual_tail(text, line) ? fault : parse_tail(text, line, &line->peer);
 }
 
 /* Old files have no quotes around a description, so it ends where the next field starts. */
@@ -298,8 +338,17 @@ static const char *check_stray(struct span first, struct span rest)
 	return NULL;
 }
 
+/* In lower case and padded with zeros, so that one memcmp() tests a keyword. */
+static void fold_keyword(struct span word, char folded[KEYWORD_SIZE])
+{
+	memset(folded, 0, KEYWORD_SIZE);
+	for (size_t i = 0; span_length(word) < KEYWORD_SIZE && i < span_length(word); i++)
+		folded[i] = (char)(word.at[i] | 0x20);
+}
+
 const char *topo_parse_line(struct span text, struct topo_line *line)
 {
+	char keyword[KEYWORD_SIZE];
 	struct span word;
 
 	*line = (struct topo_line){ .kind = TOPO_LINE_COMMENT };
@@ -312,14 +361,15 @@ const char *topo_parse_line(struct span text, struct topo_line *line)
 		return parse_port(text, line);
 
 	word = span_take_letters(&text);
+	fold_keyword(word, keyword);
 	for (const struct setting_keyword *key = setting_keywords;
 	     key < ARRAY_END(setting_keywords); key++)
-		if (span_is(word, key->name) && span_skip_spaces(&text) &&
+		if (!memcmp(keyword, key->name, KEYWORD_SIZE) && span_skip_spaces(&text) &&
 		    (*text.at == '=' || *text.at == '+' || at_digit(text)))
 			return parse_setting(text, key, line);
 	for (const struct node_keyword *key = node_keywords; key < ARRAY_END(node_keywords);
 	     key++) {
-		if (span_is(word, key->name) &&
+		if (!memcmp(keyword, key->name, KEYWORD_SIZE) &&
 		    (at_digit(text) || memchr(text.at, '"', span_length(text)))) {
 			line->type = key->type;
 			return parse_node(text, line);
