@@ -109,7 +109,8 @@ uint32_t topo_find_node(const struct topology *topo, uint64_t guid)
 	return guid_map_find(&topo->by_guid, guid);
 }
 
-static int lookup_description(const struct topology *topo, struct span name, bool first_word)
+static int lookup_description(const struct topology *topo, struct span name, bool first_word,
+			      int (*compare)(const char *, const char *, size_t))
 {
 	int found = -ENOENT;
 
@@ -119,7 +120,7 @@ static int lookup_description(const struct topology *topo, struct span name, boo
 		struct span own = first_word ? span_take_word(&whole) : whole;
 
 		if (span_length(own) != span_length(name) ||
-		    memcmp(own.at, name.at, span_length(name)) != 0)
+		    compare(own.at, name.at, span_length(name)) != 0)
 			continue;
 		if (found >= 0)
 			return -ENOTUNIQ;
@@ -149,12 +150,16 @@ static int lookup_guid(const struct topology *topo, struct span name)
 int topo_lookup(const struct topology *topo, const char *name)
 {
 	struct span text = span_trim((struct span){ name, name + strlen(name) });
-	int found = lookup_description(topo, text, false);
+	int found = lookup_description(topo, text, false, strncmp);
 
 	if (found == -ENOENT)
-		found = lookup_description(topo, text, true);
+		found = lookup_description(topo, text, true, strncmp);
 	if (found == -ENOENT)
 		found = lookup_guid(topo, text);
+	if (found == -ENOENT)
+		found = lookup_description(topo, text, false, strncasecmp);
+	if (found == -ENOENT)
+		found = lookup_description(topo, text, true, strncasecmp);
 	return found;
 }
 

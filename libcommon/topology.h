@@ -118,7 +118,8 @@ uint32_t topo_find_node(const struct topology *topo, uint64_t guid);
 /*
  * Finds the node that a user means: by description (whole, or else by its first word, the host
  * name), by node or port GUID ("0x2c9..."), or by identifier ("S-0002c9..."). Returns its index,
- * -ENOENT, or -ENOTUNIQ if several nodes have that name. Takes linear time.
+ * -ENOENT, or -ENOTUNIQ if several nodes have that name. Takes linear time. Letter case counts
+ * only where it tells nodes apart.
  */
 int topo_lookup(const struct topology *topo, const char *name);
 

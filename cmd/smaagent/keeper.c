@@ -124,13 +124,16 @@ static pid_t fork_child(struct keeper *keeper)
 	return pid;
 }
 
-/* To change a link's MTU or VLs OpenSM resets it, reports SUBNET UP, and then sweeps again. */
+/*
+ * To change a link's MTU or VLs OpenSM resets it, reports SUBNET UP, and leaves the rest to its
+ * next sweep. SIGHUP starts that now.
+ */
 static int let_settle(struct keeper *keeper)
 {
 	uint64_t deadline = now_ns() + SM_SETTLE_S * NS_PER_S;
 	struct fabric *fabric = keeper->instance.fabric;
 
-	while (!keeper->done) {
+	for (bool first = true; !keeper->done; first = false) {
 		struct census census;
 
 		fabric_lock(fabric);
@@ -138,6 +141,8 @@ static int let_settle(struct keeper *keeper)
 		fabric_unlock(fabric);
 		if (!census.waiting || !keeper->sm.pid || now_ns() >= deadline)
 			return 0;
+		if (first)
+			kill(keeper->sm.pid, SIGHUP);
 		tick(keeper, SM_TICK_MS);
 	}
 	return -EINTR;

@@ -61,15 +61,6 @@ static void prepend(const char *variable, const char *value)
 	free(joined);
 }
 
-/* Unless the user has chosen a folder: one that came from an outer fabric is no such choice. */
-static void redirect(const char *variable, const char *directory)
-{
-	const char *old = getenv(variable), *outer = getenv(ENV_FABRIC);
-
-	if (!old || (outer && !strcmp(old, outer)))
-		setenv(variable, directory, 1);
-}
-
 int launch(const struct fabric *fabric, uint32_t port, const char *preload, const char **argv)
 {
 	char number[16];
@@ -78,8 +69,8 @@ int launch(const struct fabric *fabric, uint32_t port, const char *preload, cons
 	if (isolate_from_real_devices())
 		return EXIT_FAILURE;
 	/* A rehearsal must not overwrite the LIDs that the real OpenSM has cached. */
-	redirect("OSM_CACHE_DIR", fabric->directory);
-	redirect("OSM_TMP_DIR", fabric->directory);
+	setenv("OSM_CACHE_DIR", fabric->directory, 1);
+	setenv("OSM_TMP_DIR", fabric->directory, 1);
 	snprintf(number, sizeof(number), "%u", port);
 	setenv(ENV_FABRIC, fabric->directory, 1);
 	setenv(ENV_PORT, number, 1);

@@ -4,6 +4,9 @@
 #include <infiniband/umad_sa.h>
 #include <infiniband/umad_sm.h>
 #include <inttypes.h>
+#include <signal.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 #include "libcommon/cli.h"
 #include "libcommon/watch.h"
@@ -60,10 +63,40 @@ static int run(struct load *load, void *request, void *response)
 	return 0;
 }
 
+/* Returns in each of @count children in turn, and in the parent exits once all were killed. */
+static void fork_victims(int count)
+{
+	for (int i = 0; i < count; i++) {
+		pid_t child = fork();
+		int status;
+
+		if (child == 0)
+			return;
+		if (waitpid(child, &status, 0) < 0 || !WIFSIGNALED(status) ||
+		    WTERMSIG(status) != SIGKILL) {
+			complain("client %d ended before it was killed", i);
+			exit(EXIT_FAILURE);
+		}
+	}
+	printf("killed %d\n", count);
+	exit(EXIT_SUCCESS);
+}
+
+/* The timer fires at whatever instruction the process has reached. */
+static void doom(void)
+{
+	struct sigevent event = { .sigev_notify = SIGEV_SIGNAL, .sigev_signo = SIGKILL };
+	struct itimerspec when = { .it_value.tv_nsec = 1 + getpid() * 7919LL % (2 * NS_PER_MS) };
+	timer_t timer;
+
+	if (timer_create(CLOCK_MONOTONIC, &event, &timer) || timer_settime(timer, 0, &when, NULL))
+		exit(EXIT_FAILURE);
+}
+
 int main(int argc, const char **argv)
 {
 	const char *count = "1000", *window = "1", *path = "0";
-	int lid = 0, pma = 0, sa = 0, err;
+	int lid = 0, pma = 0, sa = 0, victims = 0, err;
 	struct load load = { .timeout_ms = 30000 };
 	const struct poptOption options[] = {
 		{ "count", 'n', POPT_ARG_STRING, &count, 0, "requests", "N" },
@@ -74,6 +107,7 @@ int main(int argc, const char **argv)
 		{ "sa", 0, POPT_ARG_NONE, &sa, 0, "the SA's ClassPortInfo instead", NULL },
 		{ "timeout", 't', POPT_ARG_INT, &load.timeout_ms, 0, "for each try", "MS" },
 		{ "retries", 'r', POPT_ARG_INT, &load.retries, 0, "after the first try", "N" },
+		{ "victims", 0, POPT_ARG_INT, &victims, 0, "clients in turn, each killed", "N" },
 		POPT_TABLEEND,
 	};
 	const struct cli cli = { .usage = "[OPTION...]",
@@ -87,10 +121,17 @@ int main(int argc, const char **argv)
 	cli_parse(&cli, argc, argv);
 	load.count = option_uint("--count", count, 1, UINT32_MAX);
 	load.window = option_uint("--window", window, 1, UINT32_MAX);
+	if (victims) {
+		fork_victims(victims);
+		doom();
+		load.count = UINT64_MAX;
+	}
 	umad_init();
 	load.port = umad_open_port(NULL, 0);
-	if (load.port < 0)
-		return complain_errno(load.port, "cannot open a port") ? EXIT_FAILURE : 0;
+	if (load.port < 0) {
+		complain_errno(load.port, "cannot open a port");
+		return EXIT_FAILURE;
+	}
 
 	smp = umad_get_mad(request);
 	smp->base_version = UMAD_BASE_VERSION;

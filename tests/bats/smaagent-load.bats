@@ -1,0 +1,57 @@
+#!/usr/bin/env bats
+# Many clients, many MADs, threads, and sudden death.
+load helper
+load smaagent
+
+@test "256 clients at once" {
+	smaagent start --fat-tree 256 --routed
+	for lid in {1..256}; do
+		in_background smaagent exec --node "lid:$lid" -- ibping -S
+	done
+	all_serving() { [[ $(ctl clients -j | jq -s 'map(select(.agents == 2)) | length') == 256 ]]; }
+	wait_until all_serving
+	# shellcheck disable=SC2016
+	inside sh -c 'for lid in $(seq 256); do ibping -f -c 1 -t 60000 $lid; done' >pings
+	assert_equal "$(grep -c ' 1 received' pings)" 256
+	kill "${background[@]}"
+	wait_until clients_are 0
+}
+
+@test "10,000 MADs outstanding, at an SMA, at the SA and in the void" {
+	smaagent start --sm-option max_msg_fifo_timeout=0
+	assert_equal "$(load_result -d 0,1,5 -n 30000 -w 10000)" 'answered 30000 failed 0 timed_out 0'
+	assert_equal "$(load_result --sa -l 1 -n 10000 -w 10000)" 'answered 10000 failed 0 timed_out 0'
+	assert_equal "$(load_result -l 99 -n 10000 -w 10000 -t 50 -r 1)" 'answered 0 failed 0 timed_out 10000'
+}
+
+@test "past the limit on outstanding MADs a send fails at once" {
+	smaagent start --routed
+	run -1 inside mad-load -l 99 -n 300000 -w 300000 -t 600000
+	assert_contains "$output" 'Cannot allocate memory'
+}
+
+@test "a thousand clients are killed at random while OpenSM sweeps" {
+	smaagent start --fat-tree 108,12 --sm
+	ctl link flap leaf3:7 1000000 20ms
+	in_background smaagent tap -w /dev/null
+	for target in '-d 0,1,7' '-l 50' '-l 60 --pma' '-l 1 --sa'; do
+		# shellcheck disable=SC2086
+		in_background smaagent exec -- mad-load --victims 250 -w 16 $target >>killed
+	done
+	for job in "${background[@]:1}"; do wait "$job"; done
+	assert_equal "$(grep -c 'killed 250' killed)" 4
+	kill -KILL "${background[0]}"
+
+	ctl clear
+	wait_until all_active
+	wait_until clients_are 1
+	assert_equal "$(inside ibhosts | wc -l)" 108
+	assert_contains "$(inside sminfo -t 60000)" SMINFO_MASTER
+	(($(sm_log | grep -c 'SUBNET UP') > 1))
+}
+
+@test "the shared state is clean under ThreadSanitizer" {
+	# Old sanitizer runtimes cannot cope with a new kernel's address randomization.
+	run -0 smaagent run --routed -- setarch -R fabric-threads
+	assert_equal "$output" 'done'
+}

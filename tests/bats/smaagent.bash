@@ -1,0 +1,35 @@
+# What smaagent's tests share. Each test has a folder of fabrics to itself.
+# shellcheck shell=bash
+
+setup() {
+	export SMAAGENT_DIR=$BATS_TEST_TMPDIR/fabrics
+	mkdir "$BATS_TEST_TMPDIR/work"
+	cd "$BATS_TEST_TMPDIR/work" || return
+	background=()
+}
+
+teardown() {
+	local name
+	((${#background[@]} == 0)) || kill -KILL "${background[@]}" 2>/dev/null || true
+	for name in $(smaagent list -o name --no-headings); do
+		smaagent stop "$name"
+	done
+}
+
+inside() { smaagent exec -- "$@"; }
+ctl() { smaagent ctl "$@"; }
+
+in_background() { # command...: its process is then ${background[-1]}
+	"$@" 3>&- &
+	background+=($!)
+}
+
+field() { sed -n "s/^[[:space:]]*$1:\{0,1\}\.\.*//p"; } # of what the diags print
+port_is() { [[ $(ctl ports "$1" -o "${3:-state}" --no-headings) == "$2" ]]; }
+clients_are() { [[ $(smaagent list -j | jq .clients) == "$1" ]]; }
+sm_log() { cat "$SMAAGENT_DIR/default.fabric/opensm.log"; }
+load_result() { inside mad-load "$@" | cut -d ' ' -f 1-6; }
+
+all_active() {
+	smaagent list -j | jq -e '.active == .links' >/dev/null || fail "$(smaagent list)"
+}
