@@ -91,6 +91,10 @@ int cmd_ctl(int argc, const char **argv)
 	if (!err)
 		err = args.count && strcmp(args.values[0], "-") != 0 ? run_arguments(&ctl, args) :
 								       run_input(&ctl);
+	if (ctl.names.fabric && ctl_finish(&ctl)) {
+		complain("cannot route the fabric afresh: out of memory or LIDs");
+		err = -ENOSPC;
+	}
 	names_free(&ctl.names);
 	fabric_close(ctl.names.fabric);
 	free(summary);

@@ -67,9 +67,10 @@ static void cable(struct builder *builder, uint32_t a, uint8_t a_port, uint32_t 
 static void add_top(struct builder *builder, const char *name, uint32_t first, uint32_t count,
 		    uint32_t stride)
 {
-	unsigned int half = builder->radix / 2, bundle = half;
+	unsigned int half = builder->radix / 2, bundle = half / 2 > 1 ? half / 2 : 1;
 
-	while (bundle > 1 && (half % bundle || bundle * count > builder->radix || bundle == half))
+	/* There are at least two top switches, so that one can fail. */
+	while (bundle > 1 && (half % bundle || bundle * count > builder->radix))
 		bundle--;
 	for (unsigned int number = 0; number < half / bundle; number++) {
 		uint32_t top = add_node(builder, TOPO_SWITCH, "%s%u", name, number);

@@ -11,6 +11,10 @@
 
 #define LID_PREFIX "lid:"
 
+enum {
+	LOOKUPS_BEFORE_MAPS = 8
+};
+
 PRINTF_LIKE(2, 3) static int refuse(struct names *names, const char *format, ...)
 {
 	va_list args;
@@ -39,6 +43,52 @@ static int find_lid(struct fabric *fabric, const char *text, struct target *targ
 	return -ENOENT;
 }
 
+/* FNV-1a, but never 0. */
+static uint64_t hash(const char *text, size_t length)
+{
+	uint64_t sum = 0xcbf29ce484222325;
+
+	while (length--)
+		sum = (sum ^ (uint8_t)*text++) * 0x100000001b3;
+	return sum | 1;
+}
+
+static void add_key(struct names *names, uint64_t key, uint32_t node)
+{
+	if (key && guid_map_add(&names->by_name, key, node) &&
+	    guid_map_find(&names->by_name, key) != node)
+		guid_map_add(&names->shared, key, node);
+}
+
+static void make_maps(struct names *names)
+{
+	const struct topology *topo = &names->index;
+
+	for (uint32_t i = 0; i < topo->node_count; i++) {
+		const char *text = topo->nodes[i].description;
+
+		add_key(names, hash(text, strlen(text)), i);
+		add_key(names, hash(text, strcspn(text, " ")), i);
+		add_key(names, topo->nodes[i].guid, i);
+	}
+	for (uint32_t i = 0; i < topo->port_count; i++)
+		add_key(names, topo->ports[i].guid, topo->ports[i].node);
+}
+
+/* Spares a long script a search for each line. -ENOTUNIQ and -ENOENT call for topo_lookup(). */
+static int look_in_maps(const struct names *names, const char *text)
+{
+	uint64_t key = hash(text, strlen(text));
+	uint32_t node = guid_map_find(&names->by_name, key);
+
+	if (node == GUID_MAP_NONE && !strncmp(text, "0x", 2) &&
+	    !parse_uint(text, UINT64_MAX, &key) && key)
+		node = guid_map_find(&names->by_name, key);
+	if (node == GUID_MAP_NONE)
+		return -ENOENT;
+	return guid_map_find(&names->shared, key) == GUID_MAP_NONE ? (int)node : -ENOTUNIQ;
+}
+
 static int find_node(struct names *names, const char *text, struct target *target)
 {
 	struct fabric *fabric = names->fabric;
@@ -47,7 +97,9 @@ static int find_node(struct names *names, const char *text, struct target *targe
 
 	if (!strncasecmp(text, LID_PREFIX, strlen(LID_PREFIX)))
 		return find_lid(fabric, text + strlen(LID_PREFIX), target);
-	index = topo_lookup(&names->index, text);
+	index = look_in_maps(names, text);
+	if (index < 0)
+		index = topo_lookup(&names->index, text);
 	if (index < 0)
 		return index;
 	*target = (struct target){ &fabric->nodes[index], NULL };
@@ -98,9 +150,12 @@ static int explain(struct names *names, const char *text, int err)
 
 static int refresh(struct names *names)
 {
-	if (names->index.node_count && names->renames == names->fabric->header->renames)
+	if (names->index.node_count && names->renames == names->fabric->header->renames) {
+		if (++names->lookups == LOOKUPS_BEFORE_MAPS)
+			make_maps(names);
 		return 0;
-	topo_free(&names->index);
+	}
+	names_free(names);
 	names->renames = names->fabric->header->renames;
 	return fabric_to_topology(names->fabric, &names->index);
 }
@@ -109,15 +164,19 @@ int names_find(struct names *names, const char *text, struct target *target)
 {
 	char node[2 * TOPO_DESC_MAX];
 	uint64_t number;
+	bool has_number;
 	int err = refresh(names);
 
 	if (err)
 		return refuse(names, "cannot index the nodes: %s", strerror(-err));
-	err = find_node(names, text, target);
 	copy_string(node, sizeof(node), text);
-	if (err != -ENOENT || !cut_port_number(node, &number) || !strcasecmp(node, "lid"))
-		return err ? explain(names, text, err) : 0;
-
+	has_number = cut_port_number(node, &number) && strcasecmp(node, "lid") != 0;
+	/* A description may itself end like a port number. */
+	if (!has_number || look_in_maps(names, text) != -ENOENT || look_in_maps(names, node) < 0) {
+		err = find_node(names, text, target);
+		if (err != -ENOENT || !has_number)
+			return err ? explain(names, text, err) : 0;
+	}
 	err = find_node(names, node, target);
 	if (err)
 		return explain(names, node, err);
@@ -131,6 +190,10 @@ int names_find(struct names *names, const char *text, struct target *target)
 void names_free(struct names *names)
 {
 	topo_free(&names->index);
+	guid_map_free(&names->by_name);
+	guid_map_free(&names->shared);
+	names->by_name = names->shared = (struct guid_map){ 0 };
+	names->lookups = 0;
 }
 
 struct port *target_end_port(const struct fabric *fabric, struct target target)

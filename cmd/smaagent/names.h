@@ -13,6 +13,9 @@ struct target {
 struct names {
 	struct fabric *fabric;
 	struct topology index;
+	struct guid_map by_name; /* hashes of descriptions and their first words, and GUIDs */
+	struct guid_map shared;	 /* the keys that several nodes have */
+	uint32_t lookups;
 	uint32_t renames;
 	char error[512];
 };

@@ -8,7 +8,7 @@ struct recorder;
 
 /* Records from this moment, though nothing is written before recorder_run(). Says why it fails. */
 int recorder_open(struct fabric *fabric, const char *path, bool show_keys,
-		  struct recorder **recorder);
+		  struct recorder **result);
 
 /* Until the fabric stops, stop_requested(), or @limit events if that is not 0. */
 void recorder_run(struct recorder *recorder, uint64_t limit);

@@ -26,29 +26,26 @@ static int open_folder(const char *path)
 	return open(path, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
 }
 
-/* The default's name is easy to guess, so another user may have made it first. */
-static int find_root(char **root)
+/* The default's name is easy to guess, so another user may have made it first. NULL on failure. */
+static char *find_root(void)
 {
 	const char *chosen = getenv("SMAAGENT_DIR");
 	char *path =
 		chosen && *chosen ? xstrdup(chosen) : xasprintf("/dev/shm/smaagent-%u", geteuid());
 	struct stat status;
-	int err = 0;
+	char *root = NULL;
 
-	if ((mkdir(path, 0700) && errno != EEXIST) || lstat(path, &status) ||
-	    !(*root = realpath(path, NULL))) {
-		err = -errno;
-		complain_errno(err, "cannot use %s (SMAAGENT_DIR names another folder)", path);
-	} else if (!S_ISDIR(status.st_mode) || status.st_uid != geteuid() ||
-		   status.st_mode & (S_IWGRP | S_IWOTH)) {
+	if ((mkdir(path, 0700) && errno != EEXIST) || lstat(path, &status))
+		complain_errno(-errno, "cannot use %s (SMAAGENT_DIR names another folder)", path);
+	else if (!S_ISDIR(status.st_mode) || status.st_uid != geteuid() ||
+		 status.st_mode & (S_IWGRP | S_IWOTH))
 		complain(
 			"%s is not a folder that you alone can write to; SMAAGENT_DIR names another",
 			path);
-		free(*root);
-		err = -EPERM;
-	}
+	else if (!(root = realpath(path, NULL)))
+		complain_errno(-errno, "cannot find %s", path);
 	free(path);
-	return err;
+	return root;
 }
 
 static char *path_in(const char *root, const char *name)
@@ -63,16 +60,15 @@ static char *path_in(const char *root, const char *name)
 
 int registry_path(const char *name, char **path)
 {
-	char *root = NULL;
-	int err;
+	char *root;
 
 	if (!name && getenv(ENV_FABRIC)) {
 		*path = xstrdup(getenv(ENV_FABRIC));
 		return 0;
 	}
-	err = find_root(&root);
-	if (err)
-		return err;
+	root = find_root();
+	if (!root)
+		return -EACCES;
 	*path = path_in(root, name ? name : DEFAULT_FABRIC);
 	free(root);
 	return 0;
@@ -160,11 +156,11 @@ static int sweep(const char *root, char ***paths, size_t *count)
 
 int registry_list(char ***paths, size_t *count)
 {
-	char *root = NULL;
-	int lock = find_root(&root);
+	char *root = find_root();
+	int lock;
 
-	if (lock)
-		return lock;
+	if (!root)
+		return -EACCES;
 	lock = sweep(root, paths, count);
 	free(root);
 	return lock < 0 ? lock : close(lock);
@@ -196,12 +192,12 @@ static int make_locked(const char *root, const char *name, char **path)
 
 int registry_add(const char *name, char **path)
 {
-	char *root = NULL, **running;
-	int root_lock = find_root(&root), lock;
+	char *root = find_root(), **running;
+	int root_lock, lock;
 	size_t count;
 
-	if (root_lock)
-		return root_lock;
+	if (!root)
+		return -EACCES;
 	root_lock = sweep(root, &running, &count);
 	lock = root_lock < 0 ? root_lock : make_locked(root, name, path);
 	if (root_lock >= 0)

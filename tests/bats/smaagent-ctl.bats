@@ -191,3 +191,17 @@ counter() { inside perfquery "${@:2}" | field "$1"; }
 	assert_matches "$(<totals)" '([0-9]+) events captured, ([0-9]+) lost'
 	assert_equal $((BASH_REMATCH[1] + BASH_REMATCH[2])) 400000
 }
+
+@test "names mean the same late in a long script as early" {
+	smaagent start
+	ctl <<-'END'
+		describe node00001 twin
+		describe node00002 'twin b'
+		describe node00003 leaf1:2
+	END
+	names=(twin "'twin b'" leaf1:2 leaf1:3 node00004 0x0002c90300000061 0x0002c902000000b0:1 LEAF0:1)
+	early=$(for name in "${names[@]}"; do ctl -j "ports $name"; done)
+	late=$(printf 'ports %s\n' "${names[@]}" "${names[@]}" "${names[@]}" | ctl -j | tail -n "${#names[@]}")
+	assert_equal "$late" "$early"
+	assert_equal "$(jq -r .node <<<"$early" | head -n 4 | xargs -d '\n')" 'twin twin b leaf1:2 leaf1'
+}

@@ -179,10 +179,18 @@ static int run(struct ctl *ctl, const struct verb *verb, const char *const *args
 		err = ctl_refuse(ctl, "the fabric has stopped");
 	else
 		err = verb->run(ctl, args);
-	if (routing_update(fabric) && !err)
-		err = ctl_refuse(ctl, "cannot route the fabric afresh: out of memory or LIDs");
 	traps_send(fabric);
 	fabric_unlock(fabric);
+	return err;
+}
+
+int ctl_finish(struct ctl *ctl)
+{
+	int err;
+
+	fabric_lock(ctl->names.fabric);
+	err = routing_update(ctl->names.fabric);
+	fabric_unlock(ctl->names.fabric);
 	return err;
 }
 

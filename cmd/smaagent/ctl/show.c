@@ -6,6 +6,7 @@
 #include "cmd/smaagent/explain.h"
 #include "cmd/smaagent/fabric/faults.h"
 #include "cmd/smaagent/fabric/link.h"
+#include "cmd/smaagent/fabric/routing.h"
 #include "cmd/smaagent/fabric/slot.h"
 #include "cmd/smaagent/fabric/store.h"
 #include "cmd/smaagent/fabric/timers.h"
@@ -213,6 +214,7 @@ int ctl_route(struct ctl *ctl, const char *const *args)
 
 	if (names_find(&ctl->names, args[0], &from) || names_find(&ctl->names, args[1], &to))
 		return -EINVAL;
+	routing_update(fabric);
 	route.via_lid = port_lid(target_end_port(fabric, to));
 	if (!route.via_lid)
 		return ctl_refuse(ctl, "%s has no LID yet", args[1]);
@@ -241,6 +243,7 @@ int ctl_wait(struct ctl *ctl, const char *const *args)
 		return ctl_refuse(ctl, "usage: wait TIME | wait active [TIME]");
 	if (args[for_active] && ctl_duration(ctl, args[for_active], &limit))
 		return -EINVAL;
+	routing_update(fabric);
 	deadline = ctl->never_waits ? 0 : now_ns() + limit;
 	while (!fabric->header->stopped && !(for_active && has_settled(fabric))) {
 		uint64_t now = now_ns();

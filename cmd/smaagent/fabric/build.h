@@ -5,7 +5,7 @@
 #include "state.h"
 
 /* Makes a fabric with its links in Init, as after power-on. Needs no lock, and does not publish. */
-int fabric_build(const char *directory, const struct topology *topo, struct fabric **fabric);
+int fabric_build(const char *directory, const struct topology *topo, struct fabric **result);
 
 /* The nodes, and the links that are up. */
 int fabric_to_topology(const struct fabric *fabric, struct topology *topo);

@@ -176,7 +176,7 @@ void link_set_cable(struct fabric *fabric, struct port *port, enum link_width wi
 {
 	struct port *ends[] = { port, port_peer(fabric, port) };
 
-	if (port->cable_width == width && port->cable_speed == speed)
+	if (!ends[1] || (port->cable_width == width && port->cable_speed == speed))
 		return;
 	for (size_t i = 0; i < ARRAY_SIZE(ends); i++) {
 		port_support(ends[i], width, speed);

@@ -193,6 +193,8 @@ static int route(struct router *router)
 	const struct fabric *fabric = router->fabric;
 	struct fabric_size size = fabric->header->size;
 
+	if (!size.nodes || !size.ports)
+		return 0;
 	router->switches = calloc(size.nodes, sizeof(*router->switches));
 	router->numbers = calloc(size.nodes, sizeof(*router->numbers));
 	router->destinations = calloc(size.ports, sizeof(*router->destinations));

@@ -11,7 +11,7 @@ static inline uint32_t slot_index(const struct fabric *fabric, const struct slot
 
 /* Takes a slot for as long as @fd, from fabric_open_file(), stays open. -EUSERS if none is free. */
 int slot_claim(struct fabric *fabric, int fd, enum slot_kind kind, uint32_t port,
-	       struct slot **slot);
+	       struct slot **result);
 void slot_release(struct fabric *fabric, struct slot *slot);
 
 /* Releases the slot if its process has gone, and says whether it did. */

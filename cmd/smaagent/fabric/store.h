@@ -11,11 +11,11 @@
 #define ENV_PORT "SMAAGENT_PORT"
 
 /* Makes an all-zero fabric in @directory. Nobody can open it before fabric_publish(). */
-int fabric_create(const char *directory, struct fabric_size size, struct fabric **fabric);
+int fabric_create(const char *directory, struct fabric_size size, struct fabric **result);
 void fabric_publish(struct fabric *fabric);
 
 /* -EPROTO if the file was made by another release or architecture. */
-int fabric_open(const char *directory, struct fabric **fabric);
+int fabric_open(const char *directory, struct fabric **result);
 void fabric_close(struct fabric *fabric);
 
 /* Opens the file afresh, for a lock of its own. Returns a descriptor. */

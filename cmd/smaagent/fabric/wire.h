@@ -45,7 +45,7 @@ enum wire_event {
 };
 
 /* -EBUSY if another process has the port, -EOPNOTSUPP on a switch. */
-int wire_open(struct fabric *fabric, uint32_t port_index, struct wire **wire);
+int wire_open(struct fabric *fabric, uint32_t port_index, struct wire **result);
 void wire_close(struct wire *wire);
 
 /* Never blocks, and a lost packet is no error. The port's own LID loops back. */

@@ -26,7 +26,7 @@ struct mad_port {
 };
 
 /* These two take the lock themselves. */
-int mad_port_open(struct fabric *fabric, uint32_t port_index, struct mad_port **port);
+int mad_port_open(struct fabric *fabric, uint32_t port_index, struct mad_port **result);
 void mad_port_close(struct mad_port *port);
 
 int mad_port_register(struct mad_port *port, const struct umad_reg_attr *wanted);
