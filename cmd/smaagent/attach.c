@@ -64,7 +64,7 @@ static int open_module(void)
 	if (device >= 0)
 		return device;
 	if (errno == ENOENT)
-		complain("no " VHCA_PATH ": build and load the vhca module; see smaagent(1)");
+		complain("no " VHCA_PATH ": build and load the vhca module; see smaagent(8)");
 	else if (errno == EACCES || errno == EPERM)
 		complain("cannot open " VHCA_PATH ": run as root");
 	else
