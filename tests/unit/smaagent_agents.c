@@ -365,7 +365,7 @@ static void all_port_select_sums_and_clears_every_port(void **state)
 	assert_int_equal(ask_counters(bench, IB_GSI_PORT_COUNTERS, 8, 0), 0);
 	assert_int_equal(field(bench, IB_PC_ERR_SYM_F), 0);
 	assert_int_equal(ask_counters(bench, IB_GSI_PORT_COUNTERS, 9, 0), INVALID);
-	assert_int_equal(ask_counters(bench, IB_GSI_PORT_SAMPLES_CONTROL, 1, 0), UNSUPPORTED);
+	assert_int_equal(ask_counters(bench, IB_GSI_PORT_SAMPLES_RESULT, 1, 0), UNSUPPORTED);
 }
 
 #define ON_BENCH(test) cmocka_unit_test_setup_teardown(test, set_up, tear_down)
