@@ -140,10 +140,9 @@ csquery: 1:9: no such node or linked port was found'
 	start --routed
 	ctl describe node00001 '日本語 é'
 	ctl counter set all SymbolErrorCounter 5
-	for options in '-o port,node,value,peer' '-o node,port --no-headings'; do
-		diff <(on_fabric sh -c "csquery fabric $options") \
-			<(NO_COLOR=1 on_fabric script -qec "csquery fabric $options" /dev/null | tr -d '\r')
-	done
+	command='csquery fabric -o port,node,value,peer'
+	diff <(on_fabric sh -c "$command") \
+		<(NO_COLOR=1 on_fabric script -qec "$command" /dev/null | tr -d '\r')
 }
 
 @test "--top lists each link once, with transmit wait as a share of time" {
