@@ -52,7 +52,7 @@ static size_t read_marker(struct fpdu_reader *reader, const uint8_t *data, size_
 	}
 	len = MIN(len, reader->marker_left);
 	if (data) {
-		memcpy(reader->marker + MARKER_SIZE - reader->marker_left, data, len);
+		memcpy(&reader->marker[MARKER_SIZE - reader->marker_left], data, len);
 		add_to_crc(reader, data, len);
 	}
 	reader->marker_left -= (uint8_t)len;
@@ -80,7 +80,7 @@ static size_t read_part(struct fpdu_reader *reader, const uint8_t *data, size_t 
 		reader->to_marker -= (marker_distance)len;
 	}
 	if (data && in_crc) {
-		memcpy(reader->trailer + reader->got - crc_start, data, len);
+		memcpy(&reader->trailer[reader->got - crc_start], data, len);
 	} else if (data) {
 		if (reader->head_len == reader->got) {
 			size_t keep = MIN(len, sizeof(reader->head) - reader->head_len);
