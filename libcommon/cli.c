@@ -3,8 +3,10 @@
 #include "cli.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <stdlib.h>
 #include <sys/param.h>
+#include <unistd.h>
 
 #define HELP_WIDTH 80
 
@@ -163,7 +165,8 @@ static const struct command *find_command(const struct tool *tool, const char *n
 
 static int first_word(int argc, const char **argv)
 {
-	static const char *const take_value[] = { "-o", "--output", "--sysroot", "--watch" };
+	static const char *const take_value[] = { "-o",	     "--output", "--sysroot",
+						  "--watch", "--state",	 "--timeout" };
 	int at = 1;
 
 	while (at < argc && argv[at][0] == '-' && strcmp(argv[at], "--") != 0) {
@@ -186,12 +189,22 @@ static _Noreturn void reject_command(const struct tool *tool, const char *word)
 	usage_error("unknown command \"%s\"%s", word, near_hint(&near));
 }
 
+// A file opened later must not take a closed stream's number, and with it the stream's output.
+// Each is opened the wrong way round, so that using it still fails.
+static void hold_standard_streams(void)
+{
+	for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)
+		if (fcntl(fd, F_GETFD) < 0)
+			open("/dev/null", fd == STDIN_FILENO ? O_WRONLY : O_RDONLY);
+}
+
 int cli_dispatch(const struct tool *tool, int argc, const char **argv)
 {
 	const int at = first_word(argc, argv);
 	const struct command *command = find_command(tool, argv[at]);
 	int status;
 
+	hold_standard_streams();
 	if (argc == 2 &&
 	    (!strcmp(argv[1], "--help") || !strcmp(argv[1], "-h") || !strcmp(argv[1], "help")))
 		print_commands(tool);

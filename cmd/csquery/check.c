@@ -99,11 +99,8 @@ static int check_threshold_names(const struct thresholds *thresholds, const stru
 	near.wanted = stray->glob;
 	for (const struct counter *counter = catalog->counters;
 	     counter < catalog->counters + catalog->count; counter++) {
-		if (!counter_can_warn(counter))
-			continue;
-		near_offer(&near, counter->name);
-		if (counter->iba_name)
-			near_offer(&near, counter->iba_name);
+		if (counter_can_warn(counter))
+			counter_offer_names(counter, &near);
 	}
 	complain("%s:%" PRIu32 ": \"%s\" is no error or congestion counter%s", stray->file,
 		 stray->line, stray->glob, near_hint(&near));
@@ -251,6 +248,16 @@ static enum check_status inspect(struct sampler *sampler, const struct inspectio
 	return status;
 }
 
+/* A lack of memory ends the program with status 1, which a monitor would take for a warning. */
+static void catch_early_exit(int status, void *has_verdict)
+{
+	if (status != EXIT_FAILURE || *(const bool *)has_verdict)
+		return;
+	check_give_up();
+	fflush(stdout);
+	_exit(CHECK_UNKNOWN);
+}
+
 enum check_status check_run(struct source *source, const struct check_options *options)
 {
 	const char *window = options->window ? options->window : DEFAULT_WINDOW;
@@ -274,8 +281,10 @@ enum check_status check_run(struct source *source, const struct check_options *o
 		.window_us = (uint64_t)sampling.window_ns / NS_PER_US,
 		.window_name = window_name,
 	};
+	bool *has_verdict = xcalloc(1, sizeof(*has_verdict));
 	enum check_status status;
 
+	on_exit(catch_early_exit, has_verdict);
 	signal(SIGPIPE, SIG_IGN);
 	time_limit_set(sampling.timeout_ns, ENDS_IN_UNKNOWN);
 	sampling.state = state;
@@ -289,5 +298,6 @@ enum check_status check_run(struct source *source, const struct check_options *o
 	thresholds_free(&thresholds);
 	free(window_name);
 	free(state);
+	*has_verdict = true;
 	return status;
 }

@@ -124,6 +124,13 @@ bool counter_matches(const struct counter *counter, const char *glob)
 	       (counter->iba_name && !fnmatch(glob, counter->iba_name, FNM_CASEFOLD));
 }
 
+void counter_offer_names(const struct counter *counter, struct near_names *near)
+{
+	near_offer(near, counter->name);
+	if (counter->iba_name)
+		near_offer(near, counter->iba_name);
+}
+
 bool counter_is_link_downed(const struct counter *counter)
 {
 	return !strcmp(counter->name, "link_downed");

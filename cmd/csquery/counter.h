@@ -7,6 +7,7 @@
 #include <stdint.h>
 
 #include "libcommon/guid_map.h"
+#include "libcommon/parse.h"
 
 #define CATALOG_MAX 4096
 #define COUNTER_NAME_MAX 96
@@ -95,6 +96,9 @@ int catalog_intern(struct catalog *catalog, enum counter_set set, const char *na
 
 /* Whether the glob matches either of the counter's names, in any letter case. */
 bool counter_matches(const struct counter *counter, const char *glob);
+
+/* Offers both of the counter's names as what a misspelt one may have meant. */
+void counter_offer_names(const struct counter *counter, struct near_names *near);
 
 bool counter_is_link_downed(const struct counter *counter);
 

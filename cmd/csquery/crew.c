@@ -123,7 +123,8 @@ static void tidy(struct crew *crew, size_t idle_wanted)
 {
 	size_t kept = 0, idle = 0;
 
-	for (struct worker *worker = crew->workers; worker < crew->workers + crew->count; worker++) {
+	for (struct worker *worker = crew->workers; worker < crew->workers + crew->count;
+	     worker++) {
 		if (worker->state == WORKER_IDLE && ++idle > idle_wanted)
 			let_go(worker);
 		if (worker->state == WORKER_KILLED && waitpid(worker->pid, NULL, WNOHANG))
@@ -136,7 +137,8 @@ static void tidy(struct crew *crew, size_t idle_wanted)
 
 static void wake_idle(struct crew *crew)
 {
-	for (struct worker *worker = crew->workers; worker < crew->workers + crew->count; worker++) {
+	for (struct worker *worker = crew->workers; worker < crew->workers + crew->count;
+	     worker++) {
 		if (worker->state != WORKER_IDLE)
 			continue;
 		send(worker->socket, "", 1, MSG_NOSIGNAL);
@@ -207,7 +209,8 @@ static struct worker *find_worker(struct crew *crew, pid_t pid)
 
 static void kill_busy(struct crew *crew)
 {
-	for (struct worker *worker = crew->workers; worker < crew->workers + crew->count; worker++) {
+	for (struct worker *worker = crew->workers; worker < crew->workers + crew->count;
+	     worker++) {
 		if (worker->state != WORKER_BUSY)
 			continue;
 		kill(worker->pid, SIGKILL);

@@ -141,7 +141,7 @@ int report_run(struct source *source, const struct report_options *options)
 		.state = options->state,
 		.kind = "list",
 		.remember = options->watch || options->baseline_ns,
-		.timeout_ns = options->timeout ? option_duration("--timeout", options->timeout) : 0,
+		.timeout_ns = time_limit_parse(options->timeout),
 	};
 	struct report report = { .options = *options };
 	int status;

@@ -33,6 +33,11 @@ static void end_in_unknown(int signal)
 	_exit(CHECK_UNKNOWN);
 }
 
+int64_t time_limit_parse(const char *text)
+{
+	return text ? option_duration("--timeout", text) : 0;
+}
+
 void time_limit_set(int64_t ns, enum time_limit_ending ending)
 {
 	const struct sigaction action = {

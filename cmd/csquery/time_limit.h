@@ -14,5 +14,8 @@ enum time_limit_ending {
 	ENDS_IN_UNKNOWN, /* as a monitoring plugin does */
 };
 
+/* The argument of --timeout in nanoseconds, or 0 for NULL. */
+int64_t time_limit_parse(const char *text);
+
 /* Starts the limit anew; 0 lifts it. */
 void time_limit_set(int64_t ns, enum time_limit_ending ending);

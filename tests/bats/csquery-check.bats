@@ -174,6 +174,20 @@ setup() { new_machine; }
 	assert_contains "$output" 'CSQUERY UNKNOWN - mlx5_0 did not answer in time'
 }
 
+@test "so is a lack of memory" {
+	# The sanitizer's allocator ends the program itself.
+	! is_sanitized || return 0
+	# The heap keeps its first size, and each mapping in turn is the first to be refused.
+	for nth in {1..100}; do
+		status=0
+		traced -e inject=brk:retval=0:when=4+ -e "inject=mmap:error=ENOMEM:when=$nth+" \
+			csquery --sysroot "$TREE" check &>>said || status=$?
+		((status != 1 && status != 2))
+		((status)) || break
+	done
+	assert_contains "$(grep -A 1 'csquery: out of memory' said)" 'CSQUERY UNKNOWN'
+}
+
 @test "the summary stays short, worst first, and --verbose has the rest" {
 	for port in {2..8}; do
 		add_port "mlx5_0:$port"

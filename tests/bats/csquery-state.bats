@@ -124,6 +124,16 @@ since() { cells status,delta,rate --state state "$@"; }
 	assert_equal "$(since symbol_error)" ok,7,0.7
 }
 
+@test "with a standard stream closed, nothing meant for it lands in the state" {
+	remember
+	cp state before
+	run -1 bash -c "csquery --sysroot '$TREE' --state state >&-"
+	cmp state before
+	echo precious >other
+	run -1 bash -c "csquery --sysroot '$TREE' --state other 2>&-"
+	assert_equal "$(<other)" precious
+}
+
 @test "overlapping runs count each error once" {
 	remember
 	set_pma symbol_error=1000

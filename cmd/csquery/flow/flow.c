@@ -40,6 +40,7 @@ struct flow_run {
 	struct output *output;
 	uint64_t values[FLOW_POINTS]; /* as last read */
 	int64_t read_ns;
+	int64_t round_limit_ns; /* under --watch, for a wait and the read after it */
 };
 
 /* A flow has the records of any other counter, and no use for the rest of a source. */
@@ -129,6 +130,8 @@ static int count(struct flow_run *run, struct watch *watch, int64_t duration_ns)
 	watch->due_ns = run->read_ns + watch->interval_ns;
 	do {
 		watch->due_ns = MIN(watch->due_ns, end_ns);
+		if (run->round_limit_ns)
+			time_limit_set(run->round_limit_ns, ENDS_IN_FAILURE);
 		watch_next(watch);
 		err = read_and_print(run);
 	} while (!err && !stop_requested() && !ferror(stdout) && run->read_ns < end_ns);
@@ -142,7 +145,9 @@ static int run_flow(const struct flow_options *options, const struct record_type
 	const char *duration = options->duration || options->watch ? options->duration : "1";
 	int64_t duration_ns = duration ? option_duration("--duration", duration) : 0;
 	struct watch watch = watch_start(options->watch ? options->watch : duration);
+	int64_t timeout_ns = time_limit_parse(options->timeout);
 	struct flow_run run = {
+		.round_limit_ns = options->watch && timeout_ns ? watch.interval_ns + timeout_ns : 0,
 		.device = target->device,
 		.port = target->port ? (uint8_t)option_uint("PORT", target->port, 1, UINT8_MAX) : 1,
 		.cached = options->cached,
@@ -150,8 +155,7 @@ static int run_flow(const struct flow_options *options, const struct record_type
 	};
 	int err;
 
-	if (options->timeout)
-		time_limit_set(option_duration("--timeout", options->timeout), ENDS_IN_FAILURE);
+	time_limit_set(timeout_ns, ENDS_IN_FAILURE);
 	catalog_init(&run.catalog);
 	err = flow_counter_open(&run.counter, run.device, run.port, &match);
 	if (!err)

@@ -101,7 +101,7 @@ static int print_known(const struct output_options *options, struct args args)
 			print_counter(output, row, counter, counter->width);
 			any = true;
 		} else {
-			near_offer(&near, counter->name);
+			counter_offer_names(counter, &near);
 		}
 	}
 	output_close(output);

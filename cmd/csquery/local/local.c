@@ -148,11 +148,8 @@ static int verify_counter(const struct local_source *local, const char *glob,
 	}
 	if (doubtful)
 		offer_devices(&near, local);
-	for (uint16_t i = 0; i < catalog->count; i++) {
-		near_offer(&near, catalog->counters[i].name);
-		if (catalog->counters[i].iba_name)
-			near_offer(&near, catalog->counters[i].iba_name);
-	}
+	for (uint16_t i = 0; i < catalog->count; i++)
+		counter_offer_names(&catalog->counters[i], &near);
 	complain("%s: no such %s%s", glob,
 		 !(local->needs & NEED_COUNTERS) ? "device" :
 		 doubtful			 ? "device or counter" :
@@ -333,7 +330,8 @@ void local_init(struct local_source *local, const struct local_options *options,
 		.options = *options,
 		.args = args,
 		.needs = needs,
-		.class_path = xasprintf("%s/sys/" CLASS_FOLDER, options->sysroot ? options->sysroot : ""),
+		.class_path =
+			xasprintf("%s/sys/" CLASS_FOLDER, options->sysroot ? options->sysroot : ""),
 	};
 	local->source.sysroot = options->sysroot;
 	selection_exclude(&local->selection, options->exclude);

@@ -54,7 +54,8 @@ static bool is_mlx5(int dir, const char *name)
 	return !strncmp(name, "mlx5", strlen("mlx5"));
 }
 
-static void read_device(const struct probe *probe, int dir, const char *name, struct known_device *known)
+static void read_device(const struct probe *probe, int dir, const char *name,
+			struct known_device *known)
 {
 	struct device_record *device = &known->record;
 	bool has_history = probe->now.uptime_us;
@@ -151,7 +152,8 @@ static void read_port(struct port_probe *port, const struct device_record *devic
 		return;
 	text_bytes(result, (const char *)&port->record, sizeof(port->record));
 	if (port->record.counter_count)
-		text_bytes(result, (const char *)port->counters, port->record.counter_count * sizeof(*port->counters));
+		text_bytes(result, (const char *)port->counters,
+			   port->record.counter_count * sizeof(*port->counters));
 }
 
 static int read_ports(struct port_probe *port, const struct device_record *device, int device_dir,
@@ -201,7 +203,8 @@ int probe_device(size_t index, struct text *result, void *ctx)
 
 	if (!index || !probe->known)
 		start_round(probe);
-	dir = probe->class_dir < 0 ? probe->class_dir : sysfs_open_dir(probe->class_dir, port.device);
+	dir = probe->class_dir < 0 ? probe->class_dir :
+				     sysfs_open_dir(probe->class_dir, port.device);
 	if (dir < 0)
 		return dir;
 	device = identify(probe, index, dir);

@@ -68,7 +68,7 @@ struct probe {
 	const char *class_path;
 	const char *const *names; /* of the devices, by job */
 	size_t device_count;
-	bool live;		  /* so netlink and verbs speak of the same devices */
+	bool live; /* so netlink and verbs speak of the same devices */
 	bool skip_vfs;
 	unsigned int needs;
 	const struct selection *selection;
@@ -77,7 +77,7 @@ struct probe {
 	struct catalog *catalog;
 
 	/* Each worker's own, from its first job on. */
-	int class_dir; /* or a negative errno value */
+	int class_dir;		    /* or a negative errno value */
 	struct known_device *known; /* by job */
 	bool netlink_listed;
 	struct netlink *netlink;

@@ -129,7 +129,8 @@ static void list_netlink_devices(struct probe *probe)
 	probe->netlink_device_count = 0;
 	probe->netlink_listed = true;
 	if (probe->netlink || !rdmanl_open(&probe->netlink))
-		rdmanl_devices(probe->netlink, &probe->netlink_devices, &probe->netlink_device_count);
+		rdmanl_devices(probe->netlink, &probe->netlink_devices,
+			       &probe->netlink_device_count);
 }
 
 static bool find_on_netlink(const struct port_probe *port, struct kernel_port *found)

@@ -12,7 +12,7 @@
 int view_run(const struct view *view, const struct view_options *options, struct args args)
 {
 	const struct sampler_options sampling = {
-		.timeout_ns = options->timeout ? option_duration("--timeout", options->timeout) : 0,
+		.timeout_ns = time_limit_parse(options->timeout),
 	};
 	struct output *output = output_open(&options->output, view->type);
 	struct watch watch = watch_start(options->watch);

@@ -211,7 +211,8 @@ static void binding_request(const struct kernel_port *port, enum rdma_nldev_comm
 	struct nlmsghdr *message = qp_request(port, command);
 
 	mnl_attr_put_u32(message, RDMA_NLDEV_ATTR_STAT_MODE, RDMA_COUNTER_MODE_MANUAL);
-	/* Each port has its own QP0 and QP1. The kernel lists them as 0 and 1, but files them so. */
+	/* Each port has its own QP0 and QP1. The kernel lists them as 0 and 1, but files them so.
+	 */
 	mnl_attr_put_u32(message, RDMA_NLDEV_ATTR_RES_LQPN, qp > 1 ? qp : qp | port->number << 24);
 	if (set != NO_SET)
 		mnl_attr_put_u32(message, RDMA_NLDEV_ATTR_STAT_COUNTER_ID, set);

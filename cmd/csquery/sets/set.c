@@ -115,6 +115,8 @@ static int run_rounds(const struct action *action, const struct port_list *list,
 	if (action->one_port && list->count > 1)
 		usage_error("%s needs one port, as DEV:PORT", action->name);
 	do {
+		if (options->watch)
+			time_limit_set(time_limit_parse(options->timeout), ENDS_IN_FAILURE);
 		if (output_is_table(&options->output))
 			watch_clear_screen(&watch);
 		for (size_t i = 0; i < list->count && failure != -EPERM; i++) {
@@ -123,6 +125,7 @@ static int run_rounds(const struct action *action, const struct port_list *list,
 			failure = err ? err : failure;
 		}
 		output_flush(request->output);
+		time_limit_set(0, ENDS_IN_FAILURE);
 	} while (watch_next(&watch));
 	if (!failure && !request->matches && action->if_none)
 		complain("%s", action->if_none);
@@ -149,8 +152,7 @@ static int run_action(const struct set_options *options, struct args args)
 		usage_error("--watch goes only with list");
 	if (action->one_port && !target)
 		usage_error("missing argument: set %s DEV[:PORT] QP...", action->name);
-	if (options->timeout)
-		time_limit_set(option_duration("--timeout", options->timeout), ENDS_IN_FAILURE);
+	time_limit_set(time_limit_parse(options->timeout), ENDS_IN_FAILURE);
 	if (target)
 		targets_add(&selection.wanted, target);
 	selection_exclude(&selection, options->exclude);

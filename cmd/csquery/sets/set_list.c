@@ -1,7 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 // csquery set list: each counter set with its queue pairs, process and values.
 
+#include <errno.h>
 #include <fcntl.h>
+#include <fnmatch.h>
 #include <inttypes.h>
 #include <stdlib.h>
 
@@ -126,6 +128,26 @@ static void print_set(const struct kernel_port *port, struct set_request *reques
 	request->matches++;
 }
 
+/* Against the set's own counters, since drivers differ. */
+static int check_counter_names(const struct set_request *request, const struct qp_set *set)
+{
+	for (size_t a = 0; a < request->args.count; a++) {
+		struct near_names near = { .wanted = request->args.values[a] };
+		bool found = false;
+
+		for (size_t i = 0; i < set->value_count && !found; i++) {
+			found = !fnmatch(near.wanted, set->values[i].name, FNM_CASEFOLD);
+			near_offer(&near, set->values[i].name);
+		}
+		if (!found) {
+			complain("%s: no such counter in set %" PRIu32 "%s", near.wanted, set->id,
+				 near_hint(&near));
+			return -ENOENT;
+		}
+	}
+	return 0;
+}
+
 int set_list(const struct kernel_port *port, struct set_request *request)
 {
 	struct qp_sets sets;
@@ -133,9 +155,13 @@ int set_list(const struct kernel_port *port, struct set_request *request)
 
 	if (!err)
 		err = kernel_find_owners(port, &sets);
-	for (size_t i = 0; i < sets.count; i++)
+	if (err)
+		set_refused(port, err, "list the counter sets", NULL);
+	else if (sets.count)
+		err = check_counter_names(request, &sets.list[0]);
+	for (size_t i = 0; i < sets.count && !err; i++)
 		if (request->set == NO_SET || request->set == sets.list[i].id)
 			print_set(port, request, &sets.list[i]);
 	qp_sets_free(&sets);
-	return err ? set_refused(port, err, "list the counter sets", NULL) : 0;
+	return err;
 }
