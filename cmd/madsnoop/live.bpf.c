@@ -14,6 +14,15 @@
 
 // NOLINTBEGIN(misc-unused-parameters): a hook must declare the arguments before those it reads.
 
+// A pointer whose type the verifier knows can be followed directly, which is many times faster.
+// Those that come from a kprobe cannot.
+enum pointer {
+	UNTYPED,
+	TYPED,
+};
+#define READ(pointer, base, member) \
+	((pointer) == TYPED ? (base)->member : BPF_CORE_READ(base, member))
+
 char LICENSE[] SEC("license") = "Dual BSD/GPL";
 
 const volatile struct live_filter filter;
@@ -25,6 +34,7 @@ struct send {
 	struct live_envelope envelope;
 	__be64 tid;
 	int segments_sent;
+	bool wanted;
 	bool failed;
 };
 
@@ -106,55 +116,84 @@ static __always_inline void read_header(struct mad_header *header, const void *m
 	bpf_probe_read_kernel(header, sizeof(*header), mad);
 }
 
-static __always_inline void locate_agent(struct live_envelope *envelope,
-					 const struct ib_mad_agent *agent)
+static __always_inline void name_device(struct live_envelope *envelope,
+					const struct ib_device *device, enum pointer pointer)
 {
-	BPF_CORE_READ_INTO(&envelope->device, agent, device, name);
-	envelope->port = BPF_CORE_READ(agent, port_num);
-	envelope->qp = BPF_CORE_READ(agent, qp, qp_num);
+	if (pointer == TYPED)
+		__builtin_memcpy(envelope->device, __builtin_assume_aligned(device->name, 8),
+				 sizeof(envelope->device));
+	else
+		BPF_CORE_READ_INTO(&envelope->device, device, name);
+}
+
+static __always_inline void locate_agent(struct live_envelope *envelope,
+					 const struct ib_mad_agent *agent, enum pointer pointer)
+{
+	const struct ib_qp *qp = READ(pointer, agent, qp);
+
+	name_device(envelope, READ(pointer, agent, device), pointer);
+	envelope->port = READ(pointer, agent, port_num);
+	envelope->qp = READ(pointer, qp, qp_num);
+}
+
+// The verifier does not let a typed pointer step back to what lies before it; a copy may.
+static __always_inline const void *step_back(const void *pointer, __u32 bytes)
+{
+	const __u64 address = (__u64)pointer;
+	__u64 copy;
+
+	bpf_probe_read_kernel(&copy, sizeof(copy), &address);
+	return (const void *)(copy - bytes);
 }
 
 static __always_inline const struct ib_mad_send_wr_private *
 request_of(const struct ib_mad_send_buf *buffer)
 {
-	__u64 address;
-
-	// The verifier does not let a typed pointer step back to the structure around it.
-	bpf_probe_read_kernel(&address, sizeof(address), &buffer);
-	return (void *)(address - bpf_core_field_offset(struct ib_mad_send_wr_private, send_buf));
+	return step_back(buffer, bpf_core_field_offset(struct ib_mad_send_wr_private, send_buf));
 }
 
-static __always_inline struct send *track(const struct ib_mad_send_buf *buffer, __be64 tid)
+static __always_inline void read_request(struct live_envelope *envelope,
+					 const struct ib_mad_send_wr_private *request,
+					 enum pointer pointer)
 {
-	const struct ib_mad_send_wr_private *request = request_of(buffer);
-	struct send *send = bpf_map_lookup_elem(&sends, &buffer);
-	struct send fresh = { .tid = tid };
+	envelope->peer_qp = READ(pointer, request, send_wr.remote_qpn);
+	envelope->pkey_index = READ(pointer, request, send_wr.pkey_index);
+	envelope->timeout_ms = READ(pointer, request, send_buf.timeout_ms);
+}
 
-	locate_agent(&fresh.envelope, BPF_CORE_READ(buffer, mad_agent));
-	fresh.envelope.peer_qp = BPF_CORE_READ(request, send_wr.remote_qpn);
-	fresh.envelope.pkey_index = BPF_CORE_READ(request, send_wr.pkey_index);
-	fresh.envelope.timeout_ms = BPF_CORE_READ(buffer, timeout_ms);
-	if (send) {
-		*send = fresh;
-		return send;
+static __always_inline struct send *track(const struct ib_mad_send_buf *buffer,
+					  const struct mad_header *header, enum pointer pointer)
+{
+	static const struct send blank;
+	const __u64 key = (__u64)buffer;
+	struct send *send = bpf_map_lookup_elem(&sends, &key);
+
+	if (!send) {
+		bpf_map_update_elem(&sends, &key, &blank, BPF_ANY);
+		send = bpf_map_lookup_elem(&sends, &key);
 	}
-	bpf_map_update_elem(&sends, &buffer, &fresh, BPF_ANY);
-	send = bpf_map_lookup_elem(&sends, &buffer);
-	if (!send)
+	if (!send) {
 		__sync_fetch_and_add(&lost, 1);
+		return NULL;
+	}
+	*send = (struct send){ .tid = header->tid };
+	locate_agent(&send->envelope, READ(pointer, buffer, mad_agent), pointer);
+	send->wanted = is_wanted(&send->envelope, header->mgmt_class);
 	return send;
 }
 
 // NULL if filtered out. A send whose post was not seen is tracked from now, without its process.
-static __always_inline struct send *find(const struct ib_mad_send_buf *buffer, const void *mad)
+static __always_inline struct send *find(const struct ib_mad_send_buf *buffer, __be64 tid)
 {
-	struct send *send = bpf_map_lookup_elem(&sends, &buffer);
+	const __u64 key = (__u64)buffer;
+	struct send *send = bpf_map_lookup_elem(&sends, &key);
 	struct mad_header header;
 
-	read_header(&header, mad);
-	if (!send || send->tid != header.tid)
-		send = track(buffer, header.tid);
-	return send && is_wanted(&send->envelope, header.mgmt_class) ? send : NULL;
+	if (!send || send->tid != tid) {
+		read_header(&header, BPF_CORE_READ(buffer, mad));
+		send = track(buffer, &header, UNTYPED);
+	}
+	return send && send->wanted ? send : NULL;
 }
 
 // An RMPP send keeps its header apart from the data of its segments.
@@ -186,13 +225,18 @@ static __always_inline int report_outcome(const struct ib_mad_send_buf *buffer, 
 					  int status)
 {
 	const void *mad = BPF_CORE_READ(buffer, mad);
-	struct send *send = find(buffer, mad);
 	struct live_record *record;
+	struct mad_header header;
+	struct send *send;
 
+	read_header(&header, mad);
+	send = find(buffer, header.tid);
 	// A failure reaches the sender's handler as well, after it has been reported.
 	if (!send || send->failed)
 		return 0;
 	send->failed = true;
+	if (!send->segments_sent)
+		read_request(&send->envelope, request_of(buffer), UNTYPED);
 	record = begin(kind, &send->envelope);
 	if (!record)
 		return 0;
@@ -225,16 +269,17 @@ int BPF_PROG(posted, const struct ib_mad_send_buf *buffer)
 	struct send *send;
 
 	read_header(&header, buffer->mad);
-	send = filter.classes[header.mgmt_class] ? track(buffer, header.tid) : NULL;
-	if (!send)
+	send = track(buffer, &header, TYPED);
+	if (!send || !send->wanted)
 		return 0;
 	send->envelope.flags = LIVE_HAS_PROCESS;
 	send->envelope.pid = bpf_get_current_pid_tgid() >> 32;
 	bpf_get_current_comm(send->envelope.comm, sizeof(send->envelope.comm));
 
-	if (!stays_local(&header) || !is_wanted(&send->envelope, header.mgmt_class))
+	if (!stays_local(&header))
 		return 0;
 	send->envelope.flags |= LIVE_IS_LOCAL;
+	read_request(&send->envelope, request_of(buffer), UNTYPED);
 	record = begin(LIVE_SENT, &send->envelope);
 	if (record) {
 		copy_mad(record, buffer, buffer->mad, false);
@@ -297,7 +342,7 @@ static __always_inline int report_send(const struct ib_mad_send_wr_private *requ
 	const bool segmented = request->send_buf.seg_count;
 	const int segment = segmented ? request->seg_num : 1;
 	const void *mad = request->send_buf.mad;
-	struct send *send = find(buffer, mad);
+	struct send *send = find(buffer, request->tid);
 	struct query *query = last_query();
 	struct live_record *record;
 	bool again;
@@ -313,8 +358,7 @@ static __always_inline int report_send(const struct ib_mad_send_wr_private *requ
 	again = segment <= send->segments_sent || (!segmented && request->send_buf.retries);
 	if (segment > send->segments_sent)
 		send->segments_sent = segment;
-	// The CM changes this when the peer asks for more time.
-	send->envelope.timeout_ms = request->send_buf.timeout_ms;
+	read_request(&send->envelope, request, TYPED);
 
 	record = begin(again ? LIVE_RESENT : LIVE_SENT, &send->envelope);
 	if (!record)
@@ -361,13 +405,12 @@ int BPF_KPROBE(completed, void *agent, const struct ib_mad_send_wc *wc)
 	return status ? report_outcome(BPF_CORE_READ(wc, send_buf), LIVE_COMPLETED, status) : 0;
 }
 
-static __always_inline int report_receive(const struct live_envelope *envelope, const void *mad)
+static __always_inline int report_receive(const struct live_envelope *envelope, const void *mad,
+					  __u8 mgmt_class)
 {
-	struct live_record *record;
-	struct mad_header header;
+	struct live_record *record =
+		is_wanted(envelope, mgmt_class) ? begin(LIVE_RECEIVED, envelope) : NULL;
 
-	read_header(&header, mad);
-	record = is_wanted(envelope, header.mgmt_class) ? begin(LIVE_RECEIVED, envelope) : NULL;
 	if (record) {
 		bpf_probe_read_kernel(record->mad, LIVE_MAD_SIZE, mad);
 		bpf_ringbuf_submit(record, 0);
@@ -376,7 +419,7 @@ static __always_inline int report_receive(const struct live_envelope *envelope, 
 }
 
 static __always_inline int report_packet(const struct ib_mad_qp_info *qp_info,
-					 const struct ib_wc *wc, const __u8 *mad)
+					 const struct ib_wc *wc, const void *mad, __u8 mgmt_class)
 {
 	struct live_envelope envelope = {
 		.address = { .lid = wc->slid, .sl = wc->sl, .path_bits = wc->dlid_path_bits },
@@ -388,25 +431,22 @@ static __always_inline int report_packet(const struct ib_mad_qp_info *qp_info,
 	};
 	const __u32 grh_size = sizeof(envelope.address.grh);
 
-	bpf_core_read(envelope.device, sizeof(envelope.device), &qp_info->port_priv->device->name);
+	name_device(&envelope, qp_info->port_priv->device, TYPED);
 	if (wc->wc_flags & IB_WC_GRH) {
-		__u64 address;
-
-		bpf_probe_read_kernel(&address, sizeof(address), &mad);
-		bpf_probe_read_kernel(envelope.address.grh, grh_size, (void *)(address - grh_size));
+		bpf_probe_read_kernel(envelope.address.grh, grh_size, step_back(mad, grh_size));
 		envelope.flags |= LIVE_HAS_GRH;
 	}
 	if (wc->wc_flags & IB_WC_WITH_NETWORK_HDR_TYPE)
 		envelope.flags |=
 			wc->network_hdr_type == RDMA_NETWORK_IPV4 ? LIVE_IS_IPV4 : LIVE_IS_IPV6;
-	return report_receive(&envelope, mad);
+	return report_receive(&envelope, mad, mgmt_class);
 }
 
 SEC("tp_btf/ib_mad_recv_done_handler")
 int BPF_PROG(received, const struct ib_mad_qp_info *qp_info, const struct ib_wc *wc,
-	     const __u8 *mad)
+	     const struct ib_mad_hdr *mad)
 {
-	return qp_info && wc ? report_packet(qp_info, wc, mad) : 0;
+	return qp_info && wc && mad ? report_packet(qp_info, wc, mad, mad->mgmt_class) : 0;
 }
 
 // The kernel's validate_mad(), which comes before the receive tracepoint.
@@ -437,7 +477,7 @@ int BPF_PROG(received_invalid, const struct ib_mad_qp_info *qp_info,
 	read_header(&header, buffer->mad);
 	if (is_valid(&header, qp_info->qp->qp_num, buffer->mad_size > LIVE_MAD_SIZE))
 		return 0;
-	return report_packet(qp_info, &buffer->header.wc, buffer->mad);
+	return report_packet(qp_info, &buffer->header.wc, buffer->mad, header.mgmt_class);
 }
 
 // Attached to ib_umad's receive handler. Only what never crossed the wire has no room for a GRH.
@@ -448,13 +488,14 @@ int BPF_KPROBE(received_locally, const struct ib_mad_agent *agent, void *buffer,
 	if (BPF_CORE_READ(wc, recv_buf.grh))
 		return 0;
 
+	const struct ib_mad_hdr *mad = BPF_CORE_READ(wc, recv_buf.mad);
 	struct live_envelope envelope = {
 		.pkey_index = BPF_CORE_READ(wc, wc, pkey_index),
 		.flags = LIVE_IS_LOCAL,
 	};
 
-	locate_agent(&envelope, agent);
-	return report_receive(&envelope, BPF_CORE_READ(wc, recv_buf.mad));
+	locate_agent(&envelope, agent, UNTYPED);
+	return report_receive(&envelope, mad, BPF_CORE_READ(mad, mgmt_class));
 }
 
 // NOLINTEND(misc-unused-parameters)

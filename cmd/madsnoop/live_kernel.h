@@ -102,6 +102,10 @@ struct ib_ud_wr {
 	__u16 pkey_index;
 };
 
+struct ib_mad_hdr {
+	__u8 mgmt_class;
+};
+
 struct ib_mad_agent {
 	struct ib_device *device;
 	struct ib_qp *qp;
@@ -142,6 +146,7 @@ struct ib_rmpp_segment {
 struct ib_mad_send_wr_private {
 	struct ib_mad_send_buf send_buf;
 	struct ib_ud_wr send_wr;
+	__be64 tid;
 	struct ib_rmpp_segment *cur_seg;
 	int seg_num;
 };

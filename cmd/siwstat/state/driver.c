@@ -8,12 +8,6 @@
 
 #include "index.h"
 #include "libcommon/bpf_support.h"
-
-/* The analyzer assumes that no function in a system header frees its argument. */
-#ifdef __clang_analyzer__
-void free_skeleton(struct bpf_object_skeleton *skeleton);
-#define bpf_object__destroy_skeleton free_skeleton
-#endif
 #include "siwstat_driver.skel.h"
 
 /* QPs and MRs are collected page by page, but all of a device's CEPs come at once. */

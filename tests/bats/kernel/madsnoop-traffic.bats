@@ -156,7 +156,7 @@ wire_bytes() {
 		<(events all.pcapng event,tid | awk -F, '/^(mad|retry)/ { print $2 "\t" }')
 }
 
-@test "--errors shows a dead node, an error status and a refused send, and no cancel" {
+@test "--errors shows a dead node, an error status and failed sends, and no cancel" {
 	vhca_up --fat-tree 8,4 --routed
 	smaagent ctl kill node00001
 	snoop_start errors -i vhca0 --errors --csv --no-headings \
@@ -168,11 +168,14 @@ wire_bytes() {
 	on_vhca --route 0,1 --attr-id 0x15 --attr-mod 99
 	on_vhca --route 0,1,9 --attr-id 0x11 --abandon
 	run -1 on_vhca --route 0,7 --attr-id 0x11
+	echo 4 >/sys/module/vhca/parameters/fail_lid
+	on_vhca --lid 4 --abandon
+	lab_wait grep -q ,4, errors.out
 	snoop_stop errors
 	snoop_stop qp0
 
 	assert_equal "$(<errors.out)" "$(lines 'timeout,tx,"0,1,2",65535,0,20' timeout,tx,,2,0,20 \
-		'mad,rx,"0,1",65535,28,' 'error,tx,"0,7",,0,-22')"
+		'mad,rx,"0,1",65535,28,' 'error,tx,"0,7",,0,-22' error,tx,,4,0,2)"
 	assert_contains "$(<qp0.out)" 'cancel,0,"0,1,9"'
 	assert_equal "$(cut -d, -f2 qp0.out | uniq)" 0
 }
