@@ -16,6 +16,7 @@
 #include "launch.h"
 #include "libcommon/message.h"
 #include "recorder.h"
+#include "unstick.h"
 
 enum {
 	TICK_MS = 50,
@@ -76,7 +77,7 @@ static void tick(struct keeper *keeper, int longest_ms)
 	struct timespec wait;
 	siginfo_t signal;
 
-	fabric_lock(fabric);
+	lock_despite_stopped_holder(fabric);
 	fabric->header->sm = keeper->sm.pid;
 	slots_reap(fabric);
 	issm_refresh_all(fabric);
@@ -136,7 +137,7 @@ static int let_settle(struct keeper *keeper)
 	for (bool first = true; !keeper->done; first = false) {
 		struct census census;
 
-		fabric_lock(fabric);
+		lock_despite_stopped_holder(fabric);
 		census = census_take(fabric);
 		fabric_unlock(fabric);
 		if (!census.waiting || !keeper->sm.pid || now_ns() >= deadline)
@@ -246,6 +247,8 @@ int keeper_finish(struct keeper *keeper)
 	while (!keeper->done)
 		tick(keeper, TICK_MS);
 	opensm_stop(&keeper->sm);
+	lock_despite_stopped_holder(keeper->instance.fabric);
+	fabric_unlock(keeper->instance.fabric);
 	if (keeper->recorder) {
 		fabric_stop(keeper->instance.fabric);
 		pthread_join(keeper->recording, NULL);

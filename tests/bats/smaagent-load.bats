@@ -50,6 +50,20 @@ load smaagent
 	(($(sm_log | grep -c 'SUBNET UP') > 1))
 }
 
+@test "a client that is stopped in the middle of a MAD holds nobody up" {
+	smaagent start --routed
+	in_background smaagent exec -- mad-load -l 8 -w 64 -n 4000000000
+	wait_until clients_are 1
+	stopped() { grep -q '^State:.T' "/proc/${background[0]}/status"; }
+	for _ in {1..8}; do
+		kill -STOP "${background[0]}"
+		wait_until stopped
+		timeout 60 smaagent exec -- smpquery nodeinfo 9 >/dev/null
+		wait_until stopped
+		kill -CONT "${background[0]}"
+	done
+}
+
 @test "the shared state is clean under ThreadSanitizer" {
 	# Old sanitizer runtimes cannot cope with a new kernel's address randomization.
 	run -0 smaagent run --routed -- setarch -R fabric-threads

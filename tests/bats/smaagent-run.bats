@@ -109,6 +109,8 @@ load smaagent
 	real=$(ldd "$(command -v ibstat)" | awk '/libibumad/ { print $3 }')
 	left=$(comm -23 <(symbols "$real") <(symbols "$BUILD_DIR/lib/rdmakit/libsmaagent-umad.so"))
 	run -1 grep -vE '_str$|dump$|^umad_(debug|status|get_mad_addr|set_addr|set_addr_net|set_grh)$' <<<"$left"
+	# Those of later releases, where the SMI and the GSI may be separate devices.
+	assert_equal "$(symbols "$BUILD_DIR/lib/rdmakit/libsmaagent-umad.so" | grep -c _smi_)" 3
 }
 
 @test "--sm says why when OpenSM cannot come up" {

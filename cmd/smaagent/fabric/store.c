@@ -4,15 +4,16 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <linux/futex.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <sys/statvfs.h>
-#include <sys/syscall.h>
 #include <unistd.h>
 
 #include "link.h"
 #include "slot.h"
+#include "timers.h"
 
 #define MAGIC "smaagent fabric"
 
@@ -208,13 +209,34 @@ int fabric_reserve(const struct fabric *fabric, const void *start, size_t length
 	return err;
 }
 
-void fabric_lock(struct fabric *fabric)
+static void recover(struct fabric *fabric)
 {
-	if (pthread_mutex_lock(&fabric->header->lock) != EOWNERDEAD)
-		return;
 	links_repair(fabric);
 	slots_repair(fabric);
 	pthread_mutex_consistent(&fabric->header->lock);
+}
+
+void fabric_lock(struct fabric *fabric)
+{
+	if (pthread_mutex_lock(&fabric->header->lock) == EOWNERDEAD)
+		recover(fabric);
+}
+
+bool fabric_lock_within(struct fabric *fabric, int timeout_ms)
+{
+	struct timespec deadline = timespec_from_ns(deadline_after_ms(timeout_ms));
+	int err = pthread_mutex_clocklock(&fabric->header->lock, CLOCK_MONOTONIC, &deadline);
+
+	if (err == EOWNERDEAD)
+		recover(fabric);
+	return err != ETIMEDOUT;
+}
+
+/* The kernel fixes the layout of a robust mutex's futex. */
+pid_t fabric_lock_holder(const struct fabric *fabric)
+{
+	return __atomic_load_n(&fabric->header->lock.__data.__lock, __ATOMIC_RELAXED) &
+	       FUTEX_TID_MASK;
 }
 
 void fabric_unlock(struct fabric *fabric)

@@ -27,6 +27,10 @@ int fabric_reserve(const struct fabric *fabric, const void *start, size_t length
 /* Functions in this directory that take a fabric need the lock, unless they say otherwise. */
 void fabric_lock(struct fabric *fabric);
 void fabric_unlock(struct fabric *fabric);
+bool fabric_lock_within(struct fabric *fabric, int timeout_ms);
+
+/* The thread that has the lock, or 0. */
+pid_t fabric_lock_holder(const struct fabric *fabric);
 
 /* Marks the fabric as ended, and wakes all who wait on it. Takes the lock itself. */
 void fabric_stop(struct fabric *fabric);
