@@ -16,12 +16,9 @@ struct census census_take(struct fabric *fabric)
 	for (uint32_t i = 0; i < fabric->header->size.ports; i++) {
 		struct port *port = &fabric->ports[i], *peer = port_peer(fabric, port);
 
-		if (end_port(port)->info.sm_lid) {
+		if (end_port(port)->info.sm_lid)
 			census.waiting +=
 				port->info.state == PORT_INIT || port->info.state == PORT_ARMED;
-			census.changed +=
-				!port->number && port_node(fabric, port)->switch_info.state_changed;
-		}
 		census.sms += !!(port->info.capabilities & htobe32(CAP_IS_SM));
 		if (!peer || peer < port)
 			continue;

@@ -9,7 +9,6 @@ struct census {
 	uint32_t up;
 	uint32_t active;  /* at both ends */
 	uint32_t waiting; /* ports in Init or Armed, on nodes that an SM has reached */
-	uint32_t changed; /* switches with a change that their SM has not yet seen */
 	uint32_t clients;
 	uint32_t sms; /* ports with IsSM */
 };

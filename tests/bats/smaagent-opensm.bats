@@ -168,3 +168,13 @@ brings_up() { # topology file
 	assert_equal "$(smaagent exec --node node00009 -- saquery -t 60000 -N | grep -c NodeRecord)" 702
 	(($(ctl faults -j | jq .hits) > 0))
 }
+
+@test "wait active ends once routes avoid a dead switch, and ignores nodes cut off from the SM" {
+	smaagent start --sm-option sweep_interval=0
+	ctl kill spine0
+	ctl wait active
+	assert_matches "$(ctl route node00000 node00007)" 'spine1 .* delivered'
+	ctl kill spine1
+	ctl wait active
+	ctl route node00000 node00001
+}

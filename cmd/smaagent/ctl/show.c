@@ -2,7 +2,6 @@
 /* ctl's commands that look, and wait. */
 #include <strings.h>
 
-#include "cmd/smaagent/census.h"
 #include "cmd/smaagent/explain.h"
 #include "cmd/smaagent/fabric/faults.h"
 #include "cmd/smaagent/fabric/link.h"
@@ -10,6 +9,7 @@
 #include "cmd/smaagent/fabric/slot.h"
 #include "cmd/smaagent/fabric/store.h"
 #include "cmd/smaagent/fabric/timers.h"
+#include "settled.h"
 #include "verbs.h"
 
 enum {
@@ -225,14 +225,6 @@ int ctl_route(struct ctl *ctl, const char *const *args)
 	return explanation.answered ? 0 : ctl_refuse(ctl, "no route there and back");
 }
 
-/* Parts of the fabric that no SM can reach do not count. */
-static bool has_settled(struct fabric *fabric)
-{
-	struct census census = census_take(fabric);
-
-	return !census.waiting && !census.changed && (census.active || !census.up);
-}
-
 int ctl_wait(struct ctl *ctl, const char *const *args)
 {
 	struct fabric *fabric = ctl->names.fabric;
@@ -245,11 +237,14 @@ int ctl_wait(struct ctl *ctl, const char *const *args)
 		return -EINVAL;
 	routing_update(fabric);
 	deadline = ctl->never_waits ? 0 : now_ns() + limit;
-	while (!fabric->header->stopped && !(for_active && has_settled(fabric))) {
+	while (!fabric->header->stopped) {
+		int settled = for_active ? fabric_has_settled(fabric) : 0;
 		uint64_t now = now_ns();
 		struct timespec step =
 			timespec_from_ns(earlier(deadline - now, WAIT_STEP_MS * NS_PER_MS));
 
+		if (settled)
+			return settled < 0 ? ctl_refuse(ctl, "out of memory") : 0;
 		if (now >= deadline)
 			return for_active ?
 				       ctl_refuse(ctl, "no SM has made every link Active in time") :
@@ -258,5 +253,5 @@ int ctl_wait(struct ctl *ctl, const char *const *args)
 		nanosleep(&step, NULL);
 		fabric_lock(fabric);
 	}
-	return fabric->header->stopped ? ctl_refuse(ctl, "the fabric has stopped") : 0;
+	return ctl_refuse(ctl, "the fabric has stopped");
 }
