@@ -12,7 +12,7 @@ int cmd_tap(int argc, const char **argv)
 	int show_keys = 0, err;
 	const struct poptOption table[] = {
 		FABRIC_OPTION(&name),
-		{ "write", 'w', POPT_ARG_STRING, &path, 0, "to a file, not standard output",
+		{ "capture", 'w', POPT_ARG_STRING, &path, 0, "to a file, not standard output",
 		  "FILE" },
 		{ "count", 'c', POPT_ARG_STRING, &count, 0, "stop after this many events", "N" },
 		{ "show-keys", 0, POPT_ARG_NONE, &show_keys, 0, "keep M_Keys and other keys",
