@@ -48,10 +48,25 @@ void grid_align_right(struct grid *grid, size_t column)
 	grid->columns[column].right = true;
 }
 
+static bool is_ascii(const char *cell, size_t length)
+{
+	uint64_t seen = 0, word;
+
+	for (; length >= sizeof(word); cell += sizeof(word), length -= sizeof(word)) {
+		memcpy(&word, cell, sizeof(word));
+		seen |= word;
+	}
+	while (length--)
+		seen |= (uint8_t)*cell++;
+	return !(seen & 0x8080808080808080);
+}
+
 static size_t width_of(const char *cell, size_t length)
 {
 	size_t width = 0;
 
+	if (is_ascii(cell, length))
+		return length;
 	for (size_t at = 0; at < length;) {
 		size_t size = 1;
 		wchar_t wide = L' ';
