@@ -37,6 +37,10 @@ can_read() { dd if="$1" of=/dev/null bs=4k count=1 iflag=direct status=none; }
 side_is_gone() { [[ ! -e /sys/class/rtrs-server/side ]]; }
 map_side() { lab_wait side_is_gone && ibtrsctl map side "$@"; }
 
+shows_writes() {
+	[[ $(ibtrsctl stats -c --watch 1 --count 1 --csv --no-headings -o write_iops) == *[1-9]* ]]
+}
+
 # Writes fresh data and reads it back, past the page cache, until told to stop.
 carry_io() {
 	local data=$BATS_TEST_TMPDIR/data
@@ -72,8 +76,7 @@ carry_io() {
 		[[ $step != *-s\ vm\ * ]] || lab_wait grep -q disconnected "$CLIENT/paths/$A/state"
 		lab_wait test -s "$rounds"
 	done
-	ibtrsctl stats -c --watch 1 --count 2 --totals --csv -o session,write_iops >"$BATS_TEST_TMPDIR/rates"
-	grep -qE '^,0*\.?0*[1-9]' "$BATS_TEST_TMPDIR/rates"
+	lab_wait shows_writes
 	touch "$BATS_TEST_TMPDIR/stop"
 	wait "$io"
 	cmp -n 262144 "$BATS_TEST_TMPDIR/data" /dev/ram0
