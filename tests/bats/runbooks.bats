@@ -1,0 +1,142 @@
+#!/usr/bin/env bats
+# SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+# The runbooks' steps that need no kernel, each against a fault that it must name.
+# shellcheck disable=SC2016,SC2030,SC2031,SC2034 # backquotes are Markdown's; step reads AS
+load helper
+load runbooks
+
+setup() {
+	cd "$BATS_TEST_TMPDIR" || return
+	export SMAAGENT_DIR=$PWD/fabrics XDG_STATE_HOME=$PWD/state
+}
+
+teardown() {
+	smaagent stop copy &>/dev/null || true
+	smaagent stop &>/dev/null || true
+}
+
+# Starts the production fabric, on which steps then run.
+production() {
+	smaagent start "$@" 3>&-
+	AS=(smaagent exec --)
+	step 'Copy the fabric'
+}
+
+@test "every block of commands is a step that a test runs" {
+	blocks=$(awk '/^##/ { heading = $0 } /^```(sh|bash|shell|console)/ { print heading }' "$RUNBOOKS" | sort)
+	tested=$(sed -nE "s/^\s*(start_)?step '([^']+)'.*/### \2/p" \
+		"$ROOT"/tests/bats/{,kernel/}runbooks.bats | sort -u)
+	assert_contains "$blocks" '### Look at the port'
+	diff <(echo "$blocks") <(echo "$tested")
+}
+
+@test "a port will not go Active: the sweep names the cable to a silent node" {
+	production --sm --capture sweep.pcapng
+	smaagent ctl drop node00004 100%
+	smaagent ctl link flap node00004:1 1 0.1
+	has_timeout() { [[ $(madsnoop -r sweep.pcapng -e --class SMP 2>&1) == *timeout* ]]; }
+	wait_until has_timeout
+	smaagent stop
+	AS=()
+	step 'See where the sweep fails'
+	assert_matches "$output" '\(leaf1 port 1 to node00004 HCA-1\): timeout'
+}
+
+@test "the bad cable comes before old errors and a slow link, and is clean once changed" {
+	production --routed
+	smaagent ctl <<-'END'
+		counter set leaf1:2 SymbolErrorCounter 9000
+		counter rate leaf0:5 SymbolErrorCounter 50
+		link width leaf1:6 1x
+	END
+	step 'See which errors grow'
+	assert_matches "${lines[1]}" '^leaf0 +5 +symbol_error +[0-9]+ +[1-9][0-9]+ +spine0 +1 '
+	assert_matches "$output" 'leaf1 +6 [^'$'\n'']* 1xHDR +4xHDR'
+
+	step 'Prove the repair'
+	assert_contains "$output" symbol_error
+	smaagent ctl clear
+	step 'Prove the repair'
+	refute_contains "$output" leaf0
+}
+
+@test "the client that floods the SA is named, with what it asks for" {
+	production --sm --capture sa.pcapng
+	smaagent exec --node node00002 -- saquery -N >/dev/null
+	smaagent exec --node node00005 -- bash -c 'for _ in {1..40}; do saquery -p --src-to-dst 6:2; done' >/dev/null
+	smaagent stop
+	madsnoop -r sa.pcapng --class SA -w only-sa.pcapng
+	mv only-sa.pcapng sa.pcapng
+	AS=()
+	step 'Rank the clients'
+	assert_matches "$output" 'top client: +lid 6 \(node00005 HCA-1\): 40 asked'
+	assert_matches "$output" 'busiest: +SA GetTable PathRecord'
+}
+
+@test "connections time out: a silent peer, no listener and a refusal are told apart" {
+	cp "$DATA/captures/roce-timeout.pcap" cm.pcapng
+	step 'Read the handshake'
+	assert_contains "$output" '10.9.0.1 > 10.9.0.2: retry 15 of CM REQ'
+	refute_contains "$output" REP
+	cp "$DATA/captures/roce-no-listener.pcap" cm.pcapng
+	step 'Read the handshake'
+	assert_contains "$output" 'REJ reason 8 (invalid service ID: no listener)'
+	cp "$DATA/captures/roce-reject.pcap" cm.pcapng
+	step 'Read the handshake'
+	assert_contains "$output" 'REJ reason 28 (consumer reject) "go away"'
+}
+
+@test "the fabric's check is quiet about old errors, and names the port with new ones" {
+	production --routed
+	smaagent ctl counter set leaf1:2 SymbolErrorCounter 9000
+	step 'Check the switches too'
+	smaagent ctl counter set leaf0:5 SymbolErrorCounter 500
+	step 'Check the switches too' 2
+	assert_matches "$output" '^CSQUERY CRITICAL - leaf0:5 symbol_error'
+	refute_contains "$output" leaf1
+}
+
+@test "the alert rules load, and the runbook says what to do about each" {
+	cp "$ROOT/contrib/csquery-alerts.yml" .
+	step 'Load the alert rules'
+	assert_contains "$output" SUCCESS
+	diff <(sed -n 's/.*- alert: //p' csquery-alerts.yml | sort) <(grep -oE '\bRdma\w+' "$RUNBOOKS" | sort)
+}
+
+@test "a rehearsal shows a safe change and a fatal one, and leaves production alone" {
+	production --routed
+	AS=()
+	step 'Start the copy'
+	step 'Make the change'
+	assert_matches "$output" 'spine1 .*node00006 HCA-1 .* delivered'
+	assert_equal "${lines[-1]}" 8
+	step 'Throw it away'
+	assert_contains "$(smaagent ctl ports spine0)" Active
+	refute_contains "$(smaagent list)" copy
+
+	# The same change on a day when the other spine is out.
+	smaagent ctl kill spine1
+	smaagent dump >fabric.topo
+	step 'Start the copy'
+	step 'Make the change' 1
+	assert_contains "$output" dropped
+}
+
+@test "each command in the table of other tools has the words and options that it uses" {
+	local commands words word help
+	commands=$(sed -n '/^## Coming from/,$p' "$RUNBOOKS" | cut -s -d'|' -f3 | grep -o '`[^`]*`' | tr -d '`')
+	(($(wc -l <<<"$commands") > 20))
+	while read -ra words; do
+		help=$("${words[0]}" --help)
+		[[ ${words[0]} != csquery ]] || help+=$(csquery list --help)
+		for word in "${words[@]:1}"; do
+			[[ $word =~ ^-*[a-z][a-z-]*$ ]] || continue
+			grep -qE -- "(^|[ |[])$word\b" <<<"$help" || fail "${words[*]}: no $word in --help"
+			if [[ $word == check ]]; then
+				help=$(csquery fabric check --help)
+			elif [[ $word == "${words[1]}" && $word != -* ]]; then
+				help=$("${words[@]:0:2}" --help)
+			fi
+		done
+	done <<<"$commands"
+}
