@@ -93,7 +93,7 @@ for size in 8,8 4500,36 45000,64; do
 	row "smaagent run, $hcas HCAs" s "$(seconds "smaagent run --fat-tree $size -- true")"
 	row '  --routed' s "$(slow "smaagent run --fat-tree $size --routed -- true")"
 	smaagent start --fat-tree "$size"
-	for command in 'exec true' dump 'dump --dot' 'ctl ports -j' 'ctl link flap leaf0:1' 'route 0,1'; do
+	for command in 'exec true' dump 'dump --dot' 'ctl ports -j' 'ctl link width leaf0:2 1x' 'route 0,1'; do
 		row "  $command" s "$(seconds "smaagent $command")"
 	done
 	seq -f 'counter set node%05g PortRcvErrors 1' 0 $((hcas - 1)) >script
