@@ -70,8 +70,8 @@ int vhca_set_port(struct vhca *hca, const struct vhca_port_state *new)
 
 	spin_lock_irq(&hca->lock);
 	gids = old->gid_prefix != new->gid_prefix ||
-	       memcmp(old->guids, new->guids, sizeof(old->guids));
-	pkeys = memcmp(old->pkeys, new->pkeys, sizeof(old->pkeys));
+	       memcmp(old->guids, new->guids, sizeof(old->guids)) != 0;
+	pkeys = memcmp(old->pkeys, new->pkeys, sizeof(old->pkeys)) != 0;
 	lid = old->lid != new->lid || old->lmc != new->lmc;
 	sm = old->sm_lid != new->sm_lid || old->sm_sl != new->sm_sl;
 	state = old->state != new->state;

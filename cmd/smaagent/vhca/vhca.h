@@ -115,7 +115,7 @@ int vhca_process_mad(struct ib_device *device, int flags, u32 port, const struct
 /* device.c */
 int vhca_register(struct vhca *hca, struct vhca_identity *identity);
 void vhca_unregister(struct vhca *hca);
-int vhca_set_port(struct vhca *hca, const struct vhca_port_state *state);
+int vhca_set_port(struct vhca *hca, const struct vhca_port_state *new);
 
 /* verbs.c, queue.c, counters.c */
 extern const struct ib_device_ops vhca_verbs_ops, vhca_queue_ops, vhca_counter_ops;
@@ -127,4 +127,4 @@ bool vhca_take_send(struct vhca *hca, struct vhca_frame *frame);
 void vhca_discard_sends(struct vhca *hca);
 int vhca_deliver(struct vhca *hca, const struct vhca_frame *frame);
 void vhca_purge_qp(struct vhca *hca, struct vhca_qp *qp);
-void vhca_count(struct vhca *hca, u32 port, const struct vhca_qp *qp, enum vhca_counter counter);
+void vhca_count(struct vhca *hca, u32 number, const struct vhca_qp *qp, enum vhca_counter counter);
