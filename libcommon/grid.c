@@ -8,20 +8,23 @@
 
 #define GAP 2
 #define WRITE_SIZE 32768
+// Cells are short, so they are read and copied a word at a time, with no call for each.
+#define WORD sizeof(uint64_t)
 
-struct cell {
-	uint32_t length;
-	uint32_t width;
+struct extent {
+	size_t length;
+	size_t width;
 };
 
 struct grid {
-	struct text bytes;
-	struct cell *cells;
-	size_t count, capacity;
-	size_t heading_bytes, heading_count;
+	struct text cells; // each ends in a null byte, and a word can be read at any byte
+	size_t heading_length;
+	size_t most_excess; // of any cell's length over its width
+	size_t next_column;
 	size_t column_count;
 	struct {
 		size_t width;
+		size_t heading_width;
 		bool right;
 	} columns[];
 };
@@ -36,10 +39,8 @@ struct grid *grid_new(size_t columns)
 
 void grid_free(struct grid *grid)
 {
-	if (grid) {
-		text_free(&grid->bytes);
-		free(grid->cells);
-	}
+	if (grid)
+		text_free(&grid->cells);
 	free(grid);
 }
 
@@ -48,25 +49,11 @@ void grid_align_right(struct grid *grid, size_t column)
 	grid->columns[column].right = true;
 }
 
-static bool is_ascii(const char *cell, size_t length)
+static struct extent measure_utf8(const char *cell)
 {
-	uint64_t seen = 0, word;
-
-	for (; length >= sizeof(word); cell += sizeof(word), length -= sizeof(word)) {
-		memcpy(&word, cell, sizeof(word));
-		seen |= word;
-	}
-	while (length--)
-		seen |= (uint8_t)*cell++;
-	return !(seen & 0x8080808080808080);
-}
-
-static size_t width_of(const char *cell, size_t length)
-{
+	const size_t length = strlen(cell);
 	size_t width = 0;
 
-	if (is_ascii(cell, length))
-		return length;
 	for (size_t at = 0; at < length;) {
 		size_t size = 1;
 		wchar_t wide = L' ';
@@ -76,77 +63,101 @@ static size_t width_of(const char *cell, size_t length)
 		at += size <= length - at ? size : 1;
 		width += wide == L' ' ? 1 : (size_t)abs(wcwidth(wide));
 	}
-	return width;
+	return (struct extent){ length, width };
 }
 
-void grid_add(struct grid *grid, const char *cell, size_t length)
+static inline struct extent measure(const char *cell)
 {
-	if (grid->count == grid->capacity)
-		grid->cells =
-			grow_array(grid->cells, grid->count, &grid->capacity, sizeof(struct cell));
-	grid->cells[grid->count++] =
-		(struct cell){ (uint32_t)length, (uint32_t)width_of(cell, length) };
-	text_bytes(&grid->bytes, cell, length);
+	for (size_t length = 0;; length += WORD) {
+		uint64_t word, stops;
+
+		memcpy(&word, cell + length, WORD);
+		word = le64toh(word);
+		// The lowest bit marks the first byte that is null or not ASCII.
+		stops = (word | (word - EACH_BYTE(1))) & EACH_BYTE(0x80);
+		if (stops) {
+			length += (size_t)__builtin_ctzll(stops) / 8;
+			return cell[length] ? measure_utf8(cell) :
+					      (struct extent){ length, length };
+		}
+	}
+}
+
+void grid_add(struct grid *grid, const struct value *value)
+{
+	const size_t start = grid->cells.length, column = grid->next_column;
+	struct extent cell;
+
+	if (value->kind == VALUE_UINT && value->unit == UNIT_NONE)
+		text_uint(&grid->cells, value->uint);
+	else
+		value_print_human(&grid->cells, value);
+	memset(text_reserve(&grid->cells, WORD), 0, WORD);
+	grid->cells.length++;
+
+	cell = measure(grid->cells.data + start);
+	grid->columns[column].width = MAX(grid->columns[column].width, cell.width);
+	if (cell.length > cell.width + grid->most_excess)
+		grid->most_excess = cell.length - cell.width;
+	grid->next_column = column + 1 < grid->column_count ? column + 1 : 0;
 }
 
 void grid_end_heading(struct grid *grid)
 {
-	grid->heading_bytes = grid->bytes.length;
-	grid->heading_count = grid->count;
-}
-
-// Returns the width of a whole line.
-static size_t measure(struct grid *grid)
-{
-	size_t total = 0;
-
-	for (size_t column = 0; column < grid->column_count; column++) {
-		size_t width = 0;
-
-		for (size_t i = column; i < grid->count; i += grid->column_count)
-			width = MAX(width, grid->cells[i].width);
-		grid->columns[column].width = width;
-		total += width + GAP;
-	}
-	return total;
-}
-
-// Returns where the next row's bytes start.
-static const char *add_row(const struct grid *grid, const struct cell *cell, const char *bytes,
-			   size_t line_width, struct text *out)
-{
-	size_t room = line_width;
-	char *at, *end;
-
+	grid->heading_length = grid->cells.length;
 	for (size_t i = 0; i < grid->column_count; i++)
-		room += cell[i].length - MIN(cell[i].length, cell[i].width);
-	at = end = memset(text_reserve(out, room), ' ', room);
-	for (size_t i = 0; i < grid->column_count; bytes += cell++->length, i++) {
-		const size_t padding = grid->columns[i].width - cell->width;
+		grid->columns[i].heading_width = grid->columns[i].width;
+}
 
-		end = mempcpy(at + (grid->columns[i].right ? padding : 0), bytes, cell->length);
-		at += cell->length + padding + GAP;
+// Copies a cell onto a blank line, and returns its end. Both have a word to spare.
+static inline char *put_cell(char *to, const char *cell, size_t length)
+{
+	const char *end = cell + length;
+
+	do {
+		memcpy(to, cell, WORD);
+		to += WORD;
+		cell += WORD;
+	} while (cell < end);
+	return memset(to - (cell - end), ' ', WORD);
+}
+
+// Returns where the next row's cells start.
+static const char *add_row(const struct grid *grid, const char *next, size_t room, struct text *out)
+{
+	char *at = memset(text_reserve(out, room), ' ', room), *end = at;
+
+	for (size_t i = 0; i < grid->column_count; i++) {
+		const struct extent cell = measure(next);
+		const size_t padding = grid->columns[i].width - cell.width;
+
+		end = put_cell(at + (grid->columns[i].right ? padding : 0), next, cell.length);
+		at += cell.length + padding + GAP;
+		next += cell.length + 1;
 	}
 	*end++ = '\n';
 	out->length = (size_t)(end - out->data);
-	return bytes;
+	return next;
 }
 
 void grid_print(struct grid *grid, FILE *stream)
 {
-	const size_t line_width = measure(grid);
-	const char *bytes = grid->bytes.data;
 	struct text out = { 0 };
+	size_t room = WORD;
 
-	if (grid->count == grid->heading_count)
+	if (grid->cells.length == grid->heading_length)
 		return;
-	for (size_t i = 0; i < grid->count; i += grid->column_count) {
-		bytes = add_row(grid, &grid->cells[i], bytes, line_width, &out);
+	for (size_t i = 0; i < grid->column_count; i++)
+		room += grid->columns[i].width + grid->most_excess + GAP;
+	for (const char *next = grid->cells.data, *end = next + grid->cells.length; next < end;) {
+		next = add_row(grid, next, room, &out);
 		if (out.length >= WRITE_SIZE)
 			text_write(&out, stream);
 	}
 	text_write(&out, stream);
 	text_free(&out);
-	grid->bytes.length = grid->heading_bytes;
-	grid->count = grid->heading_count;
+
+	grid->cells.length = grid->heading_length;
+	for (size_t i = 0; i < grid->column_count; i++)
+		grid->columns[i].width = grid->columns[i].heading_width;
 }

@@ -2,7 +2,7 @@
 /* An aligned table for files and pipes: libsmartcols' layout, without its cost for each cell. */
 #pragma once
 
-#include "text.h"
+#include "value.h"
 
 struct grid;
 
@@ -10,8 +10,8 @@ struct grid *grid_new(size_t columns);
 void grid_free(struct grid *grid);
 void grid_align_right(struct grid *grid, size_t column);
 
-/* Cells come row by row. They are printable UTF-8, and LC_CTYPE gives their widths. */
-void grid_add(struct grid *grid, const char *cell, size_t length);
+/* Cells come row by row. They are printed as for people, and LC_CTYPE gives their widths. */
+void grid_add(struct grid *grid, const struct value *value);
 /* Makes the cells so far the heading of each table. */
 void grid_end_heading(struct grid *grid);
 /* Prints and drops the rows. With no rows there is no heading either. */

@@ -113,8 +113,11 @@ static void open_grid(struct output *output, bool headings)
 		if (output->type->columns[output->shown[i].column].flags & COLUMN_RIGHT)
 			grid_align_right(output->grid, i);
 		add_heading(output, i);
-		if (headings)
-			grid_add(output->grid, output->line.data, output->line.length);
+		if (headings) {
+			const struct value heading = value_text(text_string(&output->line));
+
+			grid_add(output->grid, &heading);
+		}
 		output->line.length = 0;
 	}
 	grid_end_heading(output->grid);
@@ -122,11 +125,8 @@ static void open_grid(struct output *output, bool headings)
 
 static void grid_row(struct output *output, const struct value *row)
 {
-	for (size_t i = 0; i < output->shown_count; i++) {
-		value_print_human(&output->line, &row[output->shown[i].column]);
-		grid_add(output->grid, output->line.data, output->line.length);
-		output->line.length = 0;
-	}
+	for (size_t i = 0; i < output->shown_count; i++)
+		grid_add(output->grid, &row[output->shown[i].column]);
 }
 
 static void open_table(struct output *output, bool headings)
