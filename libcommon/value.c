@@ -17,6 +17,14 @@ static inline void print_decimals(struct text *text, uint64_t scaled, unsigned i
 	}
 }
 
+// For numbers from 0 to 2^63. llround() would be all that most tools load libm for.
+static uint64_t nearest(double number)
+{
+	const uint64_t whole = (uint64_t)number;
+
+	return whole + (number - (double)whole >= 0.5);
+}
+
 static void print_real(struct text *text, double number)
 {
 	const double size = fabs(number);
@@ -29,7 +37,7 @@ static void print_real(struct text *text, double number)
 	}
 	if (number < 0)
 		text_char(text, '-');
-	for (scaled = (uint64_t)llround(size * 1000); decimals && scaled % 10 == 0; decimals--)
+	for (scaled = nearest(size * 1000); decimals && scaled % 10 == 0; decimals--)
 		scaled /= 10;
 	print_decimals(text, scaled, decimals);
 }
@@ -91,9 +99,9 @@ static void print_scaled(struct text *text, double number, const struct step *st
 	if (number >= 1e15 || (number > 0 && number < 0.1))
 		text_printf(text, "%.2g", number);
 	else if (number >= 99.95 || (whole && step == first))
-		print_decimals(text, (uint64_t)llround(number), 0);
+		print_decimals(text, nearest(number), 0);
 	else
-		print_decimals(text, (uint64_t)llround(number * 10), 1);
+		print_decimals(text, nearest(number * 10), 1);
 	text_add(text, step->suffix);
 }
 
