@@ -7,6 +7,7 @@
 #define SERVER_PORT 4420
 
 static const struct device siw0 = { .index = 0, .ifindex = 5 }, siw1 = { .index = 1, .ifindex = 6 };
+static const struct owner server = { .pid = 42 };
 
 static struct tuple ends_to(uint16_t peer_port)
 {
@@ -103,7 +104,8 @@ static void a_dead_qp_gets_no_strangers_socket(void **state)
 		struct qp *qp = add_qp(&snapshot, 1, kind ? QP_CLOSING : QP_ERROR);
 		struct tcp_socket socket = live_socket(1001);
 
-		qp->has_driver = kind == 1; /* which says that it has none */
+		if (kind == 1) /* the driver says that it has none */
+			qp->driver = xcalloc(1, sizeof(*qp->driver));
 		if (kind == 2)
 			socket.inode = 0;
 		add_cm_id(&snapshot, &siw0, 1, ends_to(1001));
@@ -122,7 +124,7 @@ static void a_silent_client_belongs_to_the_listener_of_its_netdev(void **state)
 
 	(void)state;
 	endpoint_set(&any.local, AF_INET, &in6addr_any, SERVER_PORT);
-	add_cm_id(&snapshot, &siw1, 0, any)->owner.pid = 42;
+	add_cm_id(&snapshot, &siw1, 0, any)->owner = &server;
 	add_cm_id(&snapshot, &siw0, 0, any);
 	socket.has_sent = false;
 	socket.bytes_received = 0;
@@ -130,7 +132,7 @@ static void a_silent_client_belongs_to_the_listener_of_its_netdev(void **state)
 	join_with(&snapshot, socket);
 	assert_int_equal(snapshot.cep_count, 3);
 	assert_ptr_equal(snapshot.ceps[2].device, &siw1);
-	assert_int_equal(snapshot.ceps[2].owner.pid, 42);
+	assert_int_equal(snapshot.ceps[2].owner->pid, 42);
 	assert_int_equal(snapshot.ceps[2].state, CEP_AWAIT_MPAREQ);
 	snapshot_free(&snapshot);
 }

@@ -48,7 +48,7 @@ static struct identity identify(const struct snapshot *snapshot, size_t index)
 {
 	const struct cep *cep = &snapshot->ceps[index];
 
-	return (struct identity){ &cep->owner, cep, cep->state, cep->qpn };
+	return (struct identity){ cep->owner, cep, cep->state, cep->qpn };
 }
 
 static void fill(const struct snapshot *snapshot, size_t index, struct row *row)
@@ -63,15 +63,15 @@ static void fill(const struct snapshot *snapshot, size_t index, struct row *row)
 		cells[COL_STATE].tone = TONE_WARNING;
 	cells[COL_CM_STATE] = value_if(cep->has_cm_id, value_text(cm_state_name(cep->cm_state)));
 	cells[COL_QPN] = value_if(cep->qpn, value_uint(cep->qpn));
-	fill_owner(row, COL_OWNER, &cep->owner);
+	fill_owner(row, COL_OWNER, cep->owner);
 	fill_ends(row, COL_ENDS, cep);
 	fill_tcp(row, COL_TCP, cep->has_socket ? &cep->socket : NULL);
-	if (!cep->has_driver)
+	if (!cep->driver)
 		return;
-	cells[COL_REFS] = value_uint(cep->driver.refs);
-	cells[COL_LISTEN_QUEUE] = value_bool(cep->driver.listen_queue);
-	cells[COL_HAS_LISTENER] = value_bool(cep->driver.has_listener);
-	cells[COL_IN_USE] = value_bool(cep->driver.in_use);
+	cells[COL_REFS] = value_uint(cep->driver->refs);
+	cells[COL_LISTEN_QUEUE] = value_bool(cep->driver->listen_queue);
+	cells[COL_HAS_LISTENER] = value_bool(cep->driver->has_listener);
+	cells[COL_IN_USE] = value_bool(cep->driver->in_use);
 }
 
 int cep_command(int argc, const char **argv)

@@ -35,7 +35,7 @@ static size_t count(const struct snapshot *snapshot)
 
 static struct identity identify(const struct snapshot *snapshot, size_t index)
 {
-	return (struct identity){ .owner = &snapshot->mrs[index].owner };
+	return (struct identity){ .owner = snapshot->mrs[index].owner };
 }
 
 static void fill(const struct snapshot *snapshot, size_t index, struct row *row)
@@ -48,7 +48,7 @@ static void fill(const struct snapshot *snapshot, size_t index, struct row *row)
 
 	cells[COL_DEVICE] = value_text(mr->device->name);
 	cells[COL_MRN] = value_uint(mr->mrn);
-	fill_owner(row, COL_OWNER, &mr->owner);
+	fill_owner(row, COL_OWNER, mr->owner);
 	cells[COL_PD] = value_if(mr->has_pdn, value_uint(mr->pdn));
 	cells[COL_STAG] = value_if(mr->has_stag, value_hex(mr->stag, 8));
 	cells[COL_SIZE] = value_in(UNIT_BYTES, value_uint(mr->size));

@@ -64,7 +64,7 @@ static struct identity identify(const struct snapshot *snapshot, size_t index)
 {
 	const struct qp *qp = &snapshot->qps[index];
 
-	return (struct identity){ &qp->owner, qp->cep, qp->state, qp->qpn };
+	return (struct identity){ qp->owner, qp->cep, qp->state, qp->qpn };
 }
 
 static void fill_driver(struct value *cells, const struct driver_qp *qp)
@@ -92,14 +92,14 @@ static void fill(const struct snapshot *snapshot, size_t index, struct row *row)
 	cells[COL_STATE] = value_text(qp_state_name(qp->state));
 	if (qp->state == QP_ERROR || qp->state == QP_TERMINATE)
 		cells[COL_STATE].tone = TONE_BAD;
-	fill_owner(row, COL_OWNER, &qp->owner);
+	fill_owner(row, COL_OWNER, qp->owner);
 	fill_ends(row, COL_ENDS, qp->cep);
 	cells[COL_PD] = value_if(qp->has_pdn, value_uint(qp->pdn));
 	if (qp->cep)
 		cells[COL_CM_ID] = value_uint(qp->cep->cm_id);
 	fill_tcp(row, COL_TCP, qp->socket);
-	if (qp->has_driver)
-		fill_driver(cells, &qp->driver);
+	if (qp->driver)
+		fill_driver(cells, qp->driver);
 }
 
 int qp_command(int argc, const char **argv)

@@ -82,7 +82,7 @@ static const struct cep *find_listener(const struct join *join, const struct end
 static struct cep *add_accepted(struct join *join, const struct device *device,
 				const struct tuple *ends, const struct cep *listener)
 {
-	struct owner owner = listener ? listener->owner : (struct owner){ 0 };
+	const struct owner *owner = listener ? listener->owner : &unknown_owner;
 	struct cep *cep = snapshot_add_cep(join->snapshot, device);
 
 	cep->owner = owner;
@@ -100,14 +100,13 @@ void join_driver_cep(struct join *join, const struct device *device, const struc
 		struct tuple ends = ends_of(&cep->socket);
 
 		joined = find_cep(join, &ends, device->ifindex);
-		if (!joined || joined->has_driver || joined->device != device)
+		if (!joined || joined->driver || joined->device != device)
 			joined = add_accepted(join, device, &ends,
 					      find_listener(join, &ends.local, device->ifindex));
 	} else {
 		joined = snapshot_add_cep(join->snapshot, device);
 	}
-	joined->has_driver = true;
-	joined->driver = *cep;
+	joined->driver = xmemdup(cep, sizeof(*cep));
 }
 
 void join_socket(struct join *join, const struct tcp_socket *socket)
@@ -170,24 +169,24 @@ static void settle_claims(struct snapshot *snapshot, struct guid_map *by_qp)
 
 static bool belongs_to(const struct cep *cep, const struct qp *qp)
 {
-	if (cep->owner.is_kernel != qp->owner.is_kernel)
+	if (cep->owner->is_kernel != qp->owner->is_kernel)
 		return false;
-	if (qp->has_driver && qp->driver.socket.family) {
-		struct tuple ends = ends_of(&qp->driver.socket);
+	if (qp->driver && qp->driver->socket.family) {
+		struct tuple ends = ends_of(&qp->driver->socket);
 
 		return tuple_equal(&ends, &cep->ends);
 	}
 	if (cep->has_socket)
 		return true;
 	/* A QP that has never been connected does not own a connection that is over. */
-	return cep->owner.pid == qp->owner.pid &&
+	return cep->owner->pid == qp->owner->pid &&
 	       !(qp->state == QP_IDLE && cep->state == CEP_CLOSED);
 }
 
 static bool may_use_socket(const struct qp *qp, const struct tcp_socket *socket)
 {
-	if (qp->has_driver)
-		return qp->driver.socket.family;
+	if (qp->driver)
+		return qp->driver->socket.family;
 	return qp->state != QP_ERROR || socket->state != SOCKET_ESTABLISHED;
 }
 
@@ -199,7 +198,7 @@ static void join_qp(struct qp *qp, const struct cep *cep)
 	if (cep->has_socket && may_use_socket(qp, &cep->socket))
 		qp->socket = &cep->socket;
 	/* The kernel names the RDMA CM as the owner of every QP that it makes for a module. */
-	if (qp->owner.is_kernel)
+	if (qp->owner->is_kernel)
 		qp->owner = cep->owner;
 }
 
@@ -211,10 +210,10 @@ void join_finish(struct join *join, bool saw_sockets)
 	for (size_t i = 0; i < snapshot->cep_count; i++) {
 		struct cep *cep = &snapshot->ceps[i];
 
-		cep->state = cep->has_driver ? (enum cep_state)cep->driver.state :
-					       state_on_the_wire(cep, saw_sockets);
-		if (cep->has_driver && cep->driver.qpn)
-			cep->qpn = cep->driver.qpn;
+		cep->state = cep->driver ? (enum cep_state)cep->driver->state :
+					   state_on_the_wire(cep, saw_sockets);
+		if (cep->driver && cep->driver->qpn)
+			cep->qpn = cep->driver->qpn;
 	}
 	settle_claims(snapshot, &by_qp);
 	for (size_t i = 0; i < snapshot->qp_count; i++) {

@@ -10,15 +10,15 @@ static uint32_t u32_of(const struct rdmanl_attrs *attrs, enum rdma_nldev_attr ty
 	return (uint32_t)rdmanl_uint(attrs, type, 0);
 }
 
-static struct owner owner_of(const struct object_reader *reader, const struct rdmanl_attrs *attrs)
+static const struct owner *owner_of(const struct object_reader *reader,
+				    const struct rdmanl_attrs *attrs)
 {
 	const char *module = rdmanl_str(attrs, RDMA_NLDEV_ATTR_RES_KERN_NAME);
-	struct owner owner = { .is_kernel = true };
+	struct owners *owners = &reader->snapshot->owners;
 
-	if (!module)
-		return owners_find(reader->owners, (pid_t)u32_of(attrs, RDMA_NLDEV_ATTR_RES_PID));
-	copy_string(owner.name, sizeof(owner.name), module);
-	return owner;
+	if (module)
+		return owners_module(owners, module);
+	return owners_thread(owners, (pid_t)u32_of(attrs, RDMA_NLDEV_ATTR_RES_PID));
 }
 
 static const struct driver_record *record_of(const struct object_reader *reader, uint32_t id)
@@ -52,8 +52,7 @@ static int take_qp(const struct rdmanl_attrs *attrs, void *ctx)
 
 	record = record_of(reader, qp->qpn);
 	if (record) {
-		qp->has_driver = true;
-		qp->driver = record->qp;
+		qp->driver = xmemdup(&record->qp, sizeof(record->qp));
 		qp->state = (enum qp_state)record->qp.state;
 	}
 	return 0;

@@ -4,12 +4,11 @@
 
 #include "driver.h"
 #include "libcommon/netlink.h"
-#include "owners.h"
+#include "snapshot.h"
 
 struct object_reader {
 	struct netlink *nl;
 	struct driver *driver; /* for the kind being read, or NULL */
-	struct owners *owners;
 	struct snapshot *snapshot;
 	const struct device *device;
 };

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-// Finds the process behind a thread ID, reading /proc once for each.
+// The threads and kernel modules that own objects. Reads /proc once for each thread.
 #include "owners.h"
 
 #include <fcntl.h>
@@ -8,6 +8,8 @@
 
 #include "index.h"
 #include "libcommon/sysfs.h"
+
+const struct owner unknown_owner = { 0 };
 
 static bool read_proc(pid_t pid, const char *file, char *text, size_t size)
 {
@@ -32,25 +34,50 @@ static struct owner read_owner(pid_t tid)
 	return owner;
 }
 
-struct owner owners_find(struct owners *owners, pid_t tid)
+static const struct owner *keep(struct owner_list *list, const struct owner *owner)
 {
+	list->items = grow_array(list->items, list->count, &list->room, sizeof(struct owner *));
+	list->items[list->count] = xmemdup(owner, sizeof(*owner));
+	return list->items[list->count++];
+}
+
+const struct owner *owners_thread(struct owners *owners, pid_t tid)
+{
+	struct owner owner;
 	uint32_t index;
 
 	if (!tid)
-		return (struct owner){ 0 };
+		return &unknown_owner;
 	index = guid_map_find(&owners->by_tid, (uint64_t)tid);
 	if (index != GUID_MAP_NONE)
-		return owners->known[index];
-	owners->known =
-		grow_array(owners->known, owners->count, &owners->room, sizeof(struct owner));
-	owners->known[owners->count] = read_owner(tid);
-	index_add(&owners->by_tid, (uint64_t)tid, owners->count);
-	return owners->known[owners->count++];
+		return owners->threads.items[index];
+	owner = read_owner(tid);
+	index_add(&owners->by_tid, (uint64_t)tid, owners->threads.count);
+	return keep(&owners->threads, &owner);
+}
+
+const struct owner *owners_module(struct owners *owners, const char *name)
+{
+	struct owner owner = { .is_kernel = true };
+
+	copy_string(owner.name, sizeof(owner.name), name);
+	for (size_t i = 0; i < owners->modules.count; i++)
+		if (strcmp(owners->modules.items[i]->name, owner.name) == 0)
+			return owners->modules.items[i];
+	return keep(&owners->modules, &owner);
+}
+
+static void free_list(struct owner_list *list)
+{
+	for (size_t i = 0; i < list->count; i++)
+		free(list->items[i]);
+	free(list->items);
 }
 
 void owners_free(struct owners *owners)
 {
 	guid_map_free(&owners->by_tid);
-	free(owners->known);
+	free_list(&owners->threads);
+	free_list(&owners->modules);
 	*owners = (struct owners){ 0 };
 }

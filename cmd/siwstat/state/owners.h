@@ -1,17 +1,34 @@
 /* SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause */
-/* Finds the process behind a thread ID, reading /proc once for each. */
+/* The threads and kernel modules that own objects. Reads /proc once for each thread. */
 #pragma once
 
-#include "libcommon/guid_map.h"
-#include "snapshot.h"
+#include <stdbool.h>
+#include <sys/types.h>
 
-/* All zeros is empty. */
-struct owners {
-	struct guid_map by_tid;
-	struct owner *known;
+#include "libcommon/guid_map.h"
+
+struct owner {
+	bool is_kernel;
+	pid_t tid; /* the thread that made the object; 0 if unknown */
+	pid_t pid;
+	char name[64]; /* of the process or kernel module; empty if unknown */
+};
+
+extern const struct owner unknown_owner;
+
+struct owner_list {
+	struct owner **items;
 	size_t count, room;
 };
 
+/* All zeros is empty. An owner stays in place until owners_free(). */
+struct owners {
+	struct guid_map by_tid;
+	struct owner_list threads;
+	struct owner_list modules;
+};
+
 /* Of a thread that has gone, or that /proc hides, only the ID is known. */
-struct owner owners_find(struct owners *owners, pid_t tid);
+const struct owner *owners_thread(struct owners *owners, pid_t tid);
+const struct owner *owners_module(struct owners *owners, const char *name);
 void owners_free(struct owners *owners);

@@ -12,7 +12,8 @@ struct qp *snapshot_add_qp(struct snapshot *snapshot, const struct device *devic
 {
 	snapshot->qps = grow_array(snapshot->qps, snapshot->qp_count, &snapshot->qp_room,
 				   sizeof(struct qp));
-	snapshot->qps[snapshot->qp_count] = (struct qp){ .device = device };
+	snapshot->qps[snapshot->qp_count] =
+		(struct qp){ .device = device, .owner = &unknown_owner };
 	return &snapshot->qps[snapshot->qp_count++];
 }
 
@@ -20,7 +21,8 @@ struct mr *snapshot_add_mr(struct snapshot *snapshot, const struct device *devic
 {
 	snapshot->mrs = grow_array(snapshot->mrs, snapshot->mr_count, &snapshot->mr_room,
 				   sizeof(struct mr));
-	snapshot->mrs[snapshot->mr_count] = (struct mr){ .device = device };
+	snapshot->mrs[snapshot->mr_count] =
+		(struct mr){ .device = device, .owner = &unknown_owner };
 	return &snapshot->mrs[snapshot->mr_count++];
 }
 
@@ -28,12 +30,18 @@ struct cep *snapshot_add_cep(struct snapshot *snapshot, const struct device *dev
 {
 	snapshot->ceps = grow_array(snapshot->ceps, snapshot->cep_count, &snapshot->cep_room,
 				    sizeof(struct cep));
-	snapshot->ceps[snapshot->cep_count] = (struct cep){ .device = device };
+	snapshot->ceps[snapshot->cep_count] =
+		(struct cep){ .device = device, .owner = &unknown_owner };
 	return &snapshot->ceps[snapshot->cep_count++];
 }
 
 void snapshot_free(struct snapshot *snapshot)
 {
+	for (size_t i = 0; i < snapshot->qp_count; i++)
+		free(snapshot->qps[i].driver);
+	for (size_t i = 0; i < snapshot->cep_count; i++)
+		free(snapshot->ceps[i].driver);
+	owners_free(&snapshot->owners);
 	free(snapshot->devices);
 	free(snapshot->qps);
 	free(snapshot->mrs);

@@ -2,10 +2,9 @@
 /* What is known of the siw devices and their objects at one moment. */
 #pragma once
 
-#include <sys/types.h>
-
 #include "cmd/siwstat/endpoint.h"
 #include "driver_abi.h"
+#include "owners.h"
 
 /* The driver's names and numbers, from siw.h and siw_cm.h. */
 enum qp_state {
@@ -79,13 +78,6 @@ struct device {
 	int64_t counts[OBJECT_KINDS];
 };
 
-struct owner {
-	bool is_kernel;
-	pid_t tid; /* the thread that made the object; 0 if unknown */
-	pid_t pid;
-	char name[64]; /* of the process or kernel module; empty if unknown */
-};
-
 struct tcp_socket {
 	struct tuple ends;
 	uint32_t ifindex; /* that it is bound to, or 0 */
@@ -115,7 +107,7 @@ struct tcp_socket {
 struct cep {
 	const struct device *device;
 	enum cep_state state;
-	struct owner owner;
+	const struct owner *owner;
 	struct tuple ends;
 	sa_family_t family; /* of .ends.local, or 0 if there is none */
 	uint32_t qpn;	    /* 0 if none */
@@ -127,28 +119,26 @@ struct cep {
 	bool has_socket;
 	struct tcp_socket socket;
 
-	bool has_driver;
-	struct driver_cep driver;
+	struct driver_cep *driver; /* NULL without BPF */
 };
 
 struct qp {
 	const struct device *device;
 	uint32_t qpn;
 	enum qp_state state;
-	struct owner owner;
+	const struct owner *owner;
 	bool has_pdn;
 	uint32_t pdn;
 	const struct cep *cep; /* NULL if none is known */
 	const struct tcp_socket *socket;
 
-	bool has_driver;
-	struct driver_qp driver;
+	struct driver_qp *driver; /* NULL without BPF */
 };
 
 struct mr {
 	const struct device *device;
 	uint32_t mrn;
-	struct owner owner;
+	const struct owner *owner;
 	uint64_t size;
 	bool has_pdn;
 	uint32_t pdn;
@@ -170,10 +160,11 @@ struct snapshot {
 	size_t mr_count, mr_room;
 	struct cep *ceps;
 	size_t cep_count, cep_room;
+	struct owners owners;
 	bool hides_qp_state; /* netlink gave a state that siw does not have */
 };
 
-/* Each returns a new, zeroed object. Pointers to earlier ones of its kind are then stale. */
+/* Each returns a new, blank object. Pointers to earlier ones of its kind are then stale. */
 struct qp *snapshot_add_qp(struct snapshot *snapshot, const struct device *device);
 struct mr *snapshot_add_mr(struct snapshot *snapshot, const struct device *device);
 struct cep *snapshot_add_cep(struct snapshot *snapshot, const struct device *device);

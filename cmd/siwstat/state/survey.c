@@ -140,8 +140,7 @@ static void join_all(struct survey *survey, struct snapshot *snapshot)
 
 static void take(struct survey *survey, struct snapshot *snapshot)
 {
-	struct owners owners = { 0 };
-	struct object_reader reader = { .owners = &owners, .snapshot = snapshot };
+	struct object_reader reader = { .snapshot = snapshot };
 	int err = survey->rdma ? 0 : rdmanl_open(&survey->rdma);
 
 	if (err == -EPROTONOSUPPORT)
@@ -156,7 +155,6 @@ static void take(struct survey *survey, struct snapshot *snapshot)
 	reader.driver = survey->driver;
 	for (size_t i = 0; i < snapshot->device_count; i++)
 		read_device(survey, &reader, &snapshot->devices[i]);
-	owners_free(&owners);
 }
 
 void survey_take(struct survey *survey, struct snapshot *snapshot)
