@@ -209,6 +209,15 @@ agrees_with_tshark() {
 	assert_contains "$(<err)" "2 frames shown"
 }
 
+@test "libpcap is loaded for an interface and not for a file" {
+	LD_DEBUG=files run -0 siwstat trace -r "$IWARP/siw-rping.pcap"
+	refute_contains "$output" libpcap
+	refute_contains "$output" libbpf
+	LD_DEBUG=files run -1 siwstat trace -i absent0
+	assert_matches "$output" 'calling init: [^ ]*/libpcap'
+	assert_contains "$output" "cannot capture on absent0"
+}
+
 @test "bad files and options are refused with the cause" {
 	head -c 3000 "$IWARP/siw-rping.pcap" >cut.pcap
 	run -1 --separate-stderr siwstat trace -r cut.pcap
