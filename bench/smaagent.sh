@@ -6,10 +6,10 @@
 export SMAAGENT_DIR=/dev/shm/smaagent-bench-$$ IBSIM_SOCKNAME=smaagent-bench-$$
 trap 'smaagent stop &>/dev/null || true; rm -rf "$SMAAGENT_DIR"; [[ ! ${ibsim:-} ]] || kill "$ibsim"' EXIT
 
-work='5,184 HCAs'
+name='5,184 HCAs'
 smaagent dump --fat-tree 5184 >big.topo
 if [[ ${RDMAKIT_CORPUS:-} ]]; then
-	work=Selene
+	name=Selene
 	cp -f "$RDMAKIT_CORPUS/topologies/hdr-selene-compute.topo" big.topo
 fi
 sizes=(-N 50000 -S 4096 -P 300000 -L 49152)
@@ -34,7 +34,7 @@ start_ibsim() {
 	done
 }
 
-row "smaagent loads $work" s "$(seconds 'smaagent run -t big.topo -- true')" \
+row "smaagent loads $name" s "$(seconds 'smaagent run -t big.topo -- true')" \
 	ibsim "$(slow "echo quit | ibsim -s ${sizes[*]} big.topo")" 50
 row '  memory' KiB "$(peak_kib smaagent run -t big.topo -- true)" \
 	ibsim "$(peak_kib ibsim -s "${sizes[@]}" big.topo <<<quit)" 3

@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # Many clients, many MADs, threads, and sudden death.
+# shellcheck disable=SC2154 # smaagent.bash sets background
 load helper
 load smaagent
 
