@@ -70,25 +70,24 @@ static void offer_attributes(struct word *word)
 {
 	for (const struct attribute *a = common_attributes; a->id; a++)
 		offer(word, a->name, a->id, ANY_FAMILY);
-	for (uint8_t class = 1; class < UMAD_CLASS_SUBN_DIRECTED_ROUTE; class ++) {
-		for (const struct attribute *a = attributes_of(class); a && a->id; a++) {
-			offer(word, attribute_name(class, a->id), in_family(class, a->id),
-			      ONE_FAMILY);
+	for (uint8_t id = 1; id != UMAD_CLASS_SUBN_DIRECTED_ROUTE; id++) {
+		for (const struct attribute *a = attributes_of(id); a && a->id; a++) {
+			offer(word, attribute_name(id, a->id), in_family(id, a->id), ONE_FAMILY);
 			// The long names: ConnectRequest.
-			if (class == UMAD_CLASS_CM)
-				offer(word, umad_attribute_str(class, htobe16(a->id)),
-				      in_family(class, a->id), ONE_FAMILY);
+			if (id == UMAD_CLASS_CM)
+				offer(word, umad_attribute_str(id, htobe16(a->id)),
+				      in_family(id, a->id), ONE_FAMILY);
 		}
 	}
 }
 
 static void offer_classes(struct word *word)
 {
-	for (unsigned int class = 1; class <= UINT8_MAX; class ++) {
-		if (!class_name((uint8_t) class))
+	for (unsigned int id = 1; id <= UINT8_MAX; id++) {
+		if (!class_name((uint8_t)id))
 			continue;
-		offer(word, class_name((uint8_t) class), class, UINT64_MAX);
-		offer(word, umad_class_str((uint8_t) class), class, UINT64_MAX);
+		offer(word, class_name((uint8_t)id), id, UINT64_MAX);
+		offer(word, umad_class_str((uint8_t)id), id, UINT64_MAX);
 	}
 	offer(word, "DR", UMAD_CLASS_SUBN_DIRECTED_ROUTE, UINT64_MAX);
 	offer(word, "PMA", UMAD_CLASS_PERF_MGMT, UINT64_MAX);
