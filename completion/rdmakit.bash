@@ -90,7 +90,7 @@ _rdmakit_option_value() { # long option, placeholder
 	madsnoop:--node:*) ;;
 	siwstat:--interface:*) _available_interfaces ;;
 	siwstat:--device:* | csquery:--Ca:*) _rdmakit_offer < <(_rdmakit_devices) ;;
-	siwstat:--op:* | siwstat:--state:*)
+	siwstat:--op:* | siwstat:--in-state:*)
 		# The answer to a wrong name lists the right ones.
 		[[ $1 != --op ]] || command+=(--read /dev/null)
 		_rdmakit_offer_item < <("$program" "${command[@]}" "$1" '?' 2>&1 </dev/null |

@@ -89,7 +89,7 @@ int cmd_devices(int argc, const char **argv)
 	struct report report = { 0 };
 	char *name = NULL;
 	const struct poptOption options[] = {
-		{ "device", 'd', POPT_ARG_STRING, &name, 0,
+		{ "disk", 'd', POPT_ARG_STRING, &name, 0,
 		  "only this, by its local or remote name", "DEVICE" },
 		REPORT_OPTIONS(&report),
 		POPT_TABLEEND,
@@ -100,7 +100,7 @@ int cmd_devices(int argc, const char **argv)
 		.options = options,
 		.columns = &type,
 		.examples = "  ibtrsctl devices vm1@store\n"
-			    "  ibtrsctl devices --device /dev/rnbd0 -o all\n",
+			    "  ibtrsctl devices --disk /dev/rnbd0 -o all\n",
 		.max_args = 1,
 	};
 	const struct args args = cli_parse(&cli, argc, argv);

@@ -4,6 +4,7 @@
 
 #include <bpf/bpf.h>
 #include <errno.h>
+#include <infiniband/umad_types.h>
 #include <stdlib.h>
 
 #include "libcommon/bpf_support.h"
@@ -58,7 +59,8 @@ static void attach_clients(struct live_hooks *hooks)
 
 	if (!attach_in_module(hooks, completed, "ib_core", "send_handler"))
 		warn_of_module("ib_core", "timeouts of the kernel's SA queries");
-	if (!attach_in_module(hooks, completed, "ib_cm", "cm_send_handler"))
+	if (hooks->skeleton->rodata->filter.classes[UMAD_CLASS_CM] &&
+	    !attach_in_module(hooks, completed, "ib_cm", "cm_send_handler"))
 		warn_of_module("ib_cm", "CM timeouts and cancels");
 	if (!attach_in_module(hooks, completed, "ib_umad", "send_handler") ||
 	    !attach_in_module(hooks, local, "ib_umad", "recv_handler"))

@@ -130,6 +130,7 @@ static void parse_options(struct given *given, int argc, const char **argv)
 	const struct cli cli = {
 		.about = "Shows InfiniBand and RoCE management datagrams, live or from a capture.",
 		.options = all,
+		.max_args = ANY_ARGS,
 		.columns = &event_record,
 		.examples =
 		"  madsnoop -e                           what fails on this host, as it happens\n"
@@ -138,8 +139,11 @@ static void parse_options(struct given *given, int argc, const char **argv)
 		"  madsnoop -r sniffer.pcap -v -a REJ    every field of each CM reject\n"
 		"  madsnoop --stats=peer --watch 2       who is busy, slow or silent\n",
 	};
+	const struct args args = cli_parse(&cli, argc, argv);
 
-	cli_parse(&cli, argc, argv);
+	if (args.count)
+		usage_error("unexpected argument \"%s\"; -r reads a file, and filters are options",
+			    args.values[0]);
 }
 /* clang-format on */
 

@@ -19,7 +19,7 @@ int main(int argc, const char **argv)
 		.default_command = "dev",
 		.examples = "  siwstat qp --watch 1\n"
 			    "  siwstat qp --wide --port 4420\n"
-			    "  siwstat cep --state await_mparep\n"
+			    "  siwstat cep --in-state await_mparep\n"
 			    "  siwstat trace -i eth0 --errors\n",
 	};
 

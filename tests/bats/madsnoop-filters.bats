@@ -87,6 +87,8 @@ keeps() { assert_equal "$(columns attr_mod -r "$BATS_FILE_TMPDIR/mixed" "${@:2}"
 	run -2 madsnoop -r /dev/null --slower-than soon
 	run -2 madsnoop -r /dev/null -o tme
 	assert_contains "$output" "did you mean time"
+	run -2 madsnoop sniffer.pcap
+	assert_contains "$output" "-r reads a file"
 	run -2 madsnoop --erors
 	assert_contains "$output" "did you mean --errors?"
 }

@@ -235,7 +235,7 @@ agrees_with_tshark() {
 	run -2 siwstat qp --address 10.1.0
 	assert_contains "$output" 'bad address "10.1.0"'
 	run -2 siwstat qp --sort rtt
-	run -2 siwstat cep --state up
+	run -2 siwstat cep --in-state up
 	assert_contains "$output" LISTENING
 }
 

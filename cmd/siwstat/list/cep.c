@@ -80,8 +80,8 @@ int cep_command(int argc, const char **argv)
 		.subject = SURVEY_CEPS,
 		.about = "Show each connection endpoint: listeners, handshakes and connections.",
 		.examples =
-			"  siwstat cep --state listening\n"
-			"  siwstat cep --state await_mpareq,recvd_mpareq,await_mparep -o +idle_ms\n",
+			"  siwstat cep --in-state listening\n"
+			"  siwstat cep --in-state await_mpareq,recvd_mpareq,await_mparep -o +idle_ms\n",
 		.type = { columns, COL_COUNT,
 			  "device,cm_id,state,qpn,pid,comm,local,peer,tcp_state" },
 		.wide_columns = "refs,listen_queue,has_listener,in_use",

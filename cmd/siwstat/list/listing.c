@@ -33,7 +33,7 @@ static void parse_options(const struct listing *listing, struct options *options
 	struct poptOption none[] = { POPT_TABLEEND };
 	struct poptOption owner[] = { OWNER_OPTIONS(filter), POPT_TABLEEND };
 	struct poptOption connection[] = {
-		{ "state", 's', POPT_ARG_STRING, &options->state, 0, "only in these states",
+		{ "in-state", 's', POPT_ARG_STRING, &options->state, 0, "only in these states",
 		  "STATE,..." },
 		QPN_OPTION(filter),
 		EITHER_END_OPTIONS(filter),

@@ -75,10 +75,10 @@ shows() { # expression, arguments...
 	scene hold fd79::1 7302 2
 	qpns() { siwstat qp --no-headings --csv -o qpn "$@" | paste -sd ' '; }
 	assert_equal "$(qpns --sort=-qpn --address fd79::/64 --pid "${started[0]}")" "4 3 2 1"
-	assert_equal "$(qpns --local '[fd79::1]:7302' --comm siw-peers --state rts)" "2 4"
+	assert_equal "$(qpns --local '[fd79::1]:7302' --comm siw-peers --in-state rts)" "2 4"
 	assert_equal "$(qpns --port 7302 --qpn 3)" 3
 	assert_equal "$(qpns --address $HOST)$(qpns --pid 1)" ""
-	run -0 siwstat cep --state listening
+	run -0 siwstat cep --in-state listening
 	assert_matches "${lines[1]}" '^siwstat0 +[0-9]+ +LISTENING .* \[fd79::1\]:7302 +- +LISTEN'
 	run -1 siwstat qp --device absent
 	assert_contains "$output" "absent is not a siw device"
@@ -91,7 +91,7 @@ shows() { # expression, arguments...
 	holds qps 'length == 2 and all(.tcp_state == "ESTAB" and .peer and .comm == "siw-peers" and
 		has("sq_size") and .sq_size == null and .state == (if $kernel == "6.1" then null else "RTS" end))' \
 		--arg kernel "$LAB_KERNEL"
-	run as_nobody siwstat qp --state rts
+	run as_nobody siwstat qp --in-state rts
 	assert_equal "$status" "$([[ $LAB_KERNEL == 6.1 ]] && echo 1 || echo 0)"
 	as_nobody siwstat mr --json >mrs
 	holds mrs 'map([.size, .stag]) == [[12288, null]]'
@@ -157,7 +157,7 @@ shows() { # expression, arguments...
 	ln -s $target/subsystems/$name $target/ports/79/subsystems/
 	echo "transport=rdma,traddr=$HOST,trsvcid=4420,nqn=$name,nr_io_queues=1,queue_size=16" >/dev/nvme-fabrics
 	siwstat qp --json >qps
-	siwstat cep --state listening >listeners
+	siwstat cep --in-state listening >listeners
 	siwstat mr --wide --json >mrs
 	rdma -j resource show mr dev siwstat0 >rdma-mrs
 	echo 1 | tee /sys/class/nvme-fabrics/ctl/nvme*/delete_controller >/dev/null
