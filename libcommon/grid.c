@@ -20,6 +20,7 @@ struct grid {
 	struct text cells; // each ends in a null byte, and a word can be read at any byte
 	size_t heading_length;
 	size_t most_excess; // of any cell's length over its width
+	bool has_locale;    // set at the first cell that is not ASCII
 	size_t next_column;
 	size_t column_count;
 	struct {
@@ -49,11 +50,14 @@ void grid_align_right(struct grid *grid, size_t column)
 	grid->columns[column].right = true;
 }
 
-static struct extent measure_utf8(const char *cell)
+static struct extent measure_utf8(struct grid *grid, const char *cell)
 {
 	const size_t length = strlen(cell);
 	size_t width = 0;
 
+	if (!grid->has_locale)
+		use_utf8_locale();
+	grid->has_locale = true;
 	for (size_t at = 0; at < length;) {
 		size_t size = 1;
 		wchar_t wide = L' ';
@@ -66,7 +70,7 @@ static struct extent measure_utf8(const char *cell)
 	return (struct extent){ length, width };
 }
 
-static inline struct extent measure(const char *cell)
+static inline struct extent measure(struct grid *grid, const char *cell)
 {
 	for (size_t length = 0;; length += WORD) {
 		uint64_t word, stops;
@@ -77,7 +81,7 @@ static inline struct extent measure(const char *cell)
 		stops = (word | (word - EACH_BYTE(1))) & EACH_BYTE(0x80);
 		if (stops) {
 			length += (size_t)__builtin_ctzll(stops) / 8;
-			return cell[length] ? measure_utf8(cell) :
+			return cell[length] ? measure_utf8(grid, cell) :
 					      (struct extent){ length, length };
 		}
 	}
@@ -95,7 +99,7 @@ void grid_add(struct grid *grid, const struct value *value)
 	memset(text_reserve(&grid->cells, WORD), 0, WORD);
 	grid->cells.length++;
 
-	cell = measure(grid->cells.data + start);
+	cell = measure(grid, grid->cells.data + start);
 	grid->columns[column].width = MAX(grid->columns[column].width, cell.width);
 	if (cell.length > cell.width + grid->most_excess)
 		grid->most_excess = cell.length - cell.width;
@@ -123,12 +127,12 @@ static inline char *put_cell(char *to, const char *cell, size_t length)
 }
 
 // Returns where the next row's cells start.
-static const char *add_row(const struct grid *grid, const char *next, size_t room, struct text *out)
+static const char *add_row(struct grid *grid, const char *next, size_t room, struct text *out)
 {
 	char *at = memset(text_reserve(out, room), ' ', room), *end = at;
 
 	for (size_t i = 0; i < grid->column_count; i++) {
-		const struct extent cell = measure(next);
+		const struct extent cell = measure(grid, next);
 		const size_t padding = grid->columns[i].width - cell.width;
 
 		end = put_cell(at + (grid->columns[i].right ? padding : 0), next, cell.length);

@@ -10,7 +10,7 @@ struct grid *grid_new(size_t columns);
 void grid_free(struct grid *grid);
 void grid_align_right(struct grid *grid, size_t column);
 
-/* Cells come row by row. They are printed as for people, and LC_CTYPE gives their widths. */
+/* Cells come row by row. They are printed as for people. One that is not ASCII sets LC_CTYPE. */
 void grid_add(struct grid *grid, const struct value *value);
 /* Makes the cells so far the heading of each table. */
 void grid_end_heading(struct grid *grid);

@@ -4,9 +4,7 @@
 
 #include <ctype.h>
 #include <err.h>
-#include <langinfo.h>
 #include <libsmartcols.h>
-#include <locale.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -131,21 +129,21 @@ static void grid_row(struct output *output, const struct value *row)
 
 static void open_table(struct output *output, bool headings)
 {
-	// Cells are UTF-8 in any locale, and libsmartcols loops for ever on one it cannot decode.
-	const bool native = setlocale(LC_CTYPE, "") && !strcmp(nl_langinfo(CODESET), "UTF-8");
-	const bool decodes = native || setlocale(LC_CTYPE, "C.UTF-8");
+	enum utf8_locale locale;
 
 	if (!output->type->tree && !isatty(fileno(output->stream))) {
 		open_grid(output, headings);
 		return;
 	}
+	// libsmartcols loops for ever on a cell that it cannot decode.
+	locale = use_utf8_locale();
 	output->table = scols_new_table();
 	if (!output->table)
 		errx(EXIT_FAILURE, "out of memory");
 	scols_table_set_stream(output->table, output->stream);
 	scols_table_enable_noheadings(output->table, !headings);
-	scols_table_enable_noencoding(output->table, decodes);
-	scols_table_enable_ascii(output->table, !native);
+	scols_table_enable_noencoding(output->table, locale != UTF8_UNAVAILABLE);
+	scols_table_enable_ascii(output->table, locale != UTF8_NATIVE);
 	scols_table_enable_colors(output->table, wants_colour(output->stream));
 	scols_table_set_column_separator(output->table, "  ");
 	for (size_t i = 0; i < output->shown_count; i++) {

@@ -76,6 +76,15 @@ static inline void text_uint(struct text *text, uint64_t value)
 void text_address(struct text *text, const uint8_t address[16]);
 PRINTF_LIKE(2, 3) void text_printf(struct text *text, const char *format, ...);
 
+enum utf8_locale {
+	UTF8_UNAVAILABLE,
+	UTF8_SUBSTITUTED, /* the user's locale has another encoding */
+	UTF8_NATIVE,
+};
+
+/* Sets LC_CTYPE so that libc can measure our text, which is UTF-8 in any locale. Reads files. */
+enum utf8_locale use_utf8_locale(void);
+
 /* Text from outside. Control characters and invalid UTF-8 become \xNN. */
 void text_terminal(struct text *text, const char *string);
 /* In quotes. Invalid UTF-8 becomes U+FFFD. */

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 // The layout of tables in files and pipes.
-#include <locale.h>
 #include <stdlib.h>
 
 #include "libcommon/grid.h"
@@ -50,7 +49,6 @@ static void cells_are_escaped_and_aligned_by_width(void **state)
 	struct grid *grid = grid_new(2);
 
 	(void)state;
-	assert_non_null(setlocale(LC_CTYPE, "C.UTF-8"));
 	add(grid, value_text("\u65e5\u672c"), value_text("wide"));
 	add(grid, value_text("e\u0301"), value_text("combining"));
 	add(grid, value_text("\n"), value_text("\u00e9"));
