@@ -51,30 +51,44 @@ static inline bool has_special(uint64_t word)
 	       EACH_BYTE(0x80);
 }
 
-// Copies the leading bytes that no format has to escape, and returns the rest.
-static inline const char *copy_plain(struct text *text, const char *string, const char *end)
+// Copies a string that needs no escapes, as nearly all do, in pieces that may overlap.
+static inline bool copy_if_plain(char *to, const char *string, size_t length)
 {
-	char *to = text_reserve(text, (size_t)(end - string));
+	uint32_t head, tail;
 	uint64_t word;
 
-	for (; end - string >= 8; string += 8, to += 8) {
-		memcpy(&word, string, 8);
-		if (has_special(word))
-			break;
-		memcpy(to, &word, 8);
+	if (length >= 8) {
+		for (size_t at = 0;; at += 8) {
+			at = at < length - 8 ? at : length - 8;
+			memcpy(&word, string + at, 8);
+			memcpy(to + at, &word, 8);
+			if (has_special(word) || at == length - 8)
+				return !has_special(word);
+		}
 	}
-	while ((uint8_t)(*string - ' ') <= '~' - ' ' && *string != '"' && *string != '\\')
-		*to++ = *string++;
-	text->length = (size_t)(to - text->data);
-	return string;
+	if (length >= 4) {
+		memcpy(&head, string, 4);
+		memcpy(&tail, string + length - 4, 4);
+		memcpy(to, &head, 4);
+		memcpy(to + length - 4, &tail, 4);
+		return !has_special((uint64_t)head << 32 | tail);
+	}
+	word = EACH_BYTE(' ');
+	for (size_t at = 0; at < length; at++)
+		word = word << 8 | (uint8_t)(to[at] = string[at]);
+	return !has_special(word);
 }
 
 // What stands for a quote and a backslash differs; the rest is as on a terminal.
 static void escape(struct text *text, const char *string, const char *quote, const char *backslash)
 {
-	const char *end = string + strlen(string);
+	const size_t length = strlen(string);
 
-	while (*(string = copy_plain(text, string, end))) {
+	if (copy_if_plain(text_reserve(text, length), string, length)) {
+		text->length += length;
+		return;
+	}
+	while (*string) {
 		const struct character c = decode(string);
 
 		if (c.code == '"') {
@@ -126,10 +140,16 @@ void text_csv(struct text *text, const char *string)
 
 void text_json(struct text *text, const char *string)
 {
-	const char *end = string + strlen(string);
+	const size_t length = strlen(string);
+	char *to = text_reserve(text, length + 2);
 
+	if (copy_if_plain(to + 1, string, length)) {
+		text->length += length + 2;
+		to[0] = to[length + 1] = '"';
+		return;
+	}
 	text_char(text, '"');
-	while (*(string = copy_plain(text, string, end))) {
+	while (*string) {
 		const struct character c = decode(string);
 
 		if (c.code == NOT_UTF8) {

@@ -26,8 +26,11 @@ static struct learned_node *learned_node(struct nodes *nodes, uint64_t node)
 static uint64_t learn_node_info(struct nodes *nodes, const uint8_t *info)
 {
 	const uint64_t node = library_field64(info, IB_NODE_GUID_F);
+	const struct learned_node *known = table_find(&nodes->learned, (struct key){ node, 0 });
 
-	learned_node(nodes, node)->type = (uint8_t)library_field(info, IB_NODE_TYPE_F);
+	// A switch is met once for each of its cables, and is news only the first time.
+	if (!known || !known->type)
+		learned_node(nodes, node)->type = (uint8_t)library_field(info, IB_NODE_TYPE_F);
 	set_node(nodes, &nodes->ports,
 		 (struct key){ library_field64(info, IB_NODE_PORT_GUID_F), 0 }, node);
 	return node;
