@@ -15,6 +15,8 @@
 #include "slot.h"
 #include "timers.h"
 
+#define LOCK_RETRY_MS 100
+
 #define MAGIC "smaagent fabric"
 
 enum {
@@ -216,17 +218,30 @@ static void recover(struct fabric *fabric)
 	pthread_mutex_consistent(&fabric->header->lock);
 }
 
+/*
+ * Unlocking wakes one waiter. If that one is stopped before it takes the lock, nothing wakes the
+ * others, so none of them sleeps for long.
+ */
 void fabric_lock(struct fabric *fabric)
 {
-	if (pthread_mutex_lock(&fabric->header->lock) == EOWNERDEAD)
+	int err = pthread_mutex_trylock(&fabric->header->lock);
+
+	if (err == EOWNERDEAD)
 		recover(fabric);
+	while (err == EBUSY && !fabric_lock_within(fabric, LOCK_RETRY_MS))
+		;
 }
 
+/* By the wall clock, as ThreadSanitizer does not know pthread_mutex_clocklock(). */
 bool fabric_lock_within(struct fabric *fabric, int timeout_ms)
 {
-	struct timespec deadline = timespec_from_ns(deadline_after_ms(timeout_ms));
-	int err = pthread_mutex_clocklock(&fabric->header->lock, CLOCK_MONOTONIC, &deadline);
+	struct timespec deadline;
+	int err;
 
+	clock_gettime(CLOCK_REALTIME, &deadline);
+	deadline = timespec_from_ns(deadline.tv_sec * NS_PER_S + deadline.tv_nsec +
+				    timeout_ms * NS_PER_MS);
+	err = pthread_mutex_timedlock(&fabric->header->lock, &deadline);
 	if (err == EOWNERDEAD)
 		recover(fabric);
 	return err != ETIMEDOUT;
