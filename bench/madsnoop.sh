@@ -15,12 +15,28 @@ record 1000000 own.pcapng --fat-tree 5184
 editcap -F pcap own.pcapng mads.pcap # as ibdump writes it
 madsnoop -r own.pcapng -c 100 -w small.pcapng
 
-tshark_s=$(RUNS=1 WARMUP=0 seconds 'tshark -n -r mads.pcap')
-row "madsnoop -r, 1M MADs to text" s "$(seconds 'madsnoop -r mads.pcap')" tshark "$tshark_s" 20
-row "madsnoop -r, 1M MADs to JSON" s "$(seconds 'madsnoop -r mads.pcap -j')" "tshark, text" "$tshark_s" 10
+# And RoCE connections, made and refused: the nine MADs of three recordings, over and over.
+mergecap -a -F pcap -w - "$ROOT"/tests/data/captures/roce-{rping,reject,no-listener}.pcap |
+	tshark -r - -Y infiniband.mad -F pcap -w cm.pcap 2>/dev/null
+for _ in {1..17}; do
+	tail -c +25 cm.pcap >records
+	cat records >>cm.pcap
+done
+editcap -F pcap -r cm.pcap connections.pcap 1-1000000
+rm cm.pcap records
+sync # or writing these out would compete with the first runs
+
+compare() { # what, file
+	local tshark_s
+	tshark_s=$(RUNS=1 WARMUP=0 seconds "tshark -n -r $2")
+	row "madsnoop -r, 1M MADs of $1, text" s "$(seconds "madsnoop -r $2")" tshark "$tshark_s" 20
+	row "madsnoop -r, 1M MADs of $1, JSON" s "$(seconds "madsnoop -r $2 -j")" "tshark, text" "$tshark_s" 10
+	row "madsnoop -r, 1M MADs of $1, filter matching nothing" s "$(RUNS=9 seconds "madsnoop -r $2 -a SPR")" \
+		"tcpdump --count" "$(RUNS=9 seconds "tcpdump -r $2 --count")" 0.77
+}
+compare 'CM traffic' connections.pcap
+compare 'a sweep' mads.pcap
 row "madsnoop -r, 1M MADs, memory" KiB "$(peak_kib madsnoop -r mads.pcap)" limit 32768 1
-row "madsnoop -r, filter matching nothing" s "$(RUNS=15 seconds 'madsnoop -r mads.pcap -a SPR')" \
-	"tcpdump --count" "$(RUNS=15 seconds 'tcpdump -r mads.pcap --count')" 0.77
 
 for options in --csv -v "-j -v" "-w /dev/null" --stats --stats=peer "--stats=peer --prometheus" --paths; do
 	row "madsnoop -r $options, 1M MADs" s "$(RUNS=3 seconds "madsnoop -r own.pcapng $options")"
@@ -33,6 +49,7 @@ row "madsnoop -r, 10M MADs, memory" KiB "$(peak_kib sh -c "$ten_times")" limit 3
 
 if [[ ${RDMAKIT_CORPUS:-} ]]; then
 	record 1000000 selene.pcapng -t "$RDMAKIT_CORPUS/topologies/hdr-selene-compute.topo"
-	row "madsnoop -r, 1M MADs of Selene to text" s "$(seconds 'madsnoop -r selene.pcapng')" \
-		tshark "$(RUNS=1 WARMUP=0 seconds 'tshark -n -r selene.pcapng')" 20
+	editcap -F pcap selene.pcapng selene.pcap
+	sync
+	compare "Selene's sweep" selene.pcap
 fi

@@ -89,8 +89,8 @@ int cmd_devices(int argc, const char **argv)
 	struct report report = { 0 };
 	char *name = NULL;
 	const struct poptOption options[] = {
-		{ "disk", 'd', POPT_ARG_STRING, &name, 0,
-		  "only this, by its local or remote name", "DEVICE" },
+		{ "disk", 'd', POPT_ARG_STRING, &name, 0, "only this, by its local or remote name",
+		  "DEVICE" },
 		REPORT_OPTIONS(&report),
 		POPT_TABLEEND,
 	};

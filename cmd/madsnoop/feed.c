@@ -34,6 +34,7 @@ static void fill(struct batch *batch, struct source *source, struct pairing *pai
 	for (batch->count = 0; batch->count < BATCH_MAX; batch->count++) {
 		struct sighting *sighting = &batch->sightings[batch->count];
 
+		batch_prefetch(batch, batch->count, true);
 		batch->result = source_next(source, &sighting->event);
 		if (batch->result <= 0)
 			break;

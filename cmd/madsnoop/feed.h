@@ -16,6 +16,19 @@ struct batch {
 	struct sighting sightings[BATCH_MAX];
 };
 
+/* A batch was last touched by the other core, so ask for a sighting a little before its turn. */
+static inline void batch_prefetch(const struct batch *batch, size_t index, bool to_write)
+{
+	const char *bytes = (const char *)&batch->sightings[(index + 4) % BATCH_MAX];
+
+	for (size_t at = 0; at < sizeof(struct sighting); at += 64) {
+		if (to_write)
+			__builtin_prefetch(bytes + at, 1);
+		else
+			__builtin_prefetch(bytes + at, 0);
+	}
+}
+
 struct feed;
 
 /* The source belongs to the feed until feed_stop(). */

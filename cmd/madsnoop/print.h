@@ -23,6 +23,13 @@ struct print_options {
 	int hex;
 };
 
+/* Class, method and attribute in words, ready to copy. */
+struct title {
+	uint64_t key;
+	size_t length;
+	char text[64];
+};
+
 struct printer {
 	const struct print_options *options;
 	struct nodes *nodes;
@@ -34,6 +41,7 @@ struct printer {
 	int64_t previous_ns; /* for -ttt; NOT_TIMED at first */
 	time_t clock_second; /* what clock shows */
 	char clock[32];
+	struct title titles[64];
 };
 
 extern const struct record_type event_record;

@@ -119,7 +119,7 @@ static void say_name(struct text *text, const char *label, const char *name, uin
 		say_hex(text, label, number, digits);
 }
 
-static void print_title(struct text *text, const uint8_t *mad)
+static void build_title(struct text *text, const uint8_t *mad)
 {
 	const uint8_t class = mad_class(mad);
 
@@ -130,6 +130,27 @@ static void print_title(struct text *text, const uint8_t *mad)
 	if (class != UMAD_CLASS_CM || mad_method(mad) != UMAD_METHOD_SEND)
 		say_name(text, " ", method_name(class, mad_method(mad)), mad_method(mad), 2);
 	say_name(text, " ", attribute_name(class, mad_attr_id(mad)), mad_attr_id(mad), 4);
+}
+
+static void print_title(struct printer *printer, const uint8_t *mad)
+{
+	const uint64_t key = 1ULL << 32 | (uint64_t)mad_class(mad) << 24 |
+			     (uint64_t)mad_method(mad) << 16 | mad_attr_id(mad);
+	struct title *title = &printer->titles[hash_mix(0, key) % ARRAY_SIZE(printer->titles)];
+	struct text *text = &printer->text;
+	const size_t start = text->length;
+
+	if (title->key == key) {
+		memcpy(text_reserve(text, sizeof(title->text)), title->text, sizeof(title->text));
+		text->length += title->length;
+		return;
+	}
+	build_title(text, mad);
+	if (text->length - start <= sizeof(title->text)) {
+		title->key = key;
+		title->length = text->length - start;
+		memcpy(title->text, text->data + start, title->length);
+	}
 }
 
 static void print_addressing(struct text *text, const struct mad_event *event)
@@ -193,7 +214,7 @@ void print_line(struct printer *printer, const struct subject *subject)
 	if (red || yellow)
 		text_add(text, red ? RED : YELLOW);
 	print_outcome(text, event);
-	print_title(text, event->mad);
+	print_title(printer, event->mad);
 	describe_briefly(text, subject);
 	if (red || yellow)
 		text_add(text, PLAIN);

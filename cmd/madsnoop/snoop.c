@@ -79,8 +79,10 @@ static int handle_batch(struct run *run, struct batch *batch)
 {
 	int error = 0;
 
-	for (size_t i = 0; i < batch->count && !error && !has_enough(run); i++)
+	for (size_t i = 0; i < batch->count && !error && !has_enough(run); i++) {
+		batch_prefetch(batch, i, false);
 		error = handle(run, &batch->sightings[i]);
+	}
 	run->lost = batch->lost;
 	run->evicted = batch->evicted;
 	if (!error && (batch->result == -EAGAIN || ferror_unlocked(stdout)))

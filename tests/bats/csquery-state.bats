@@ -160,8 +160,8 @@ since() { cells status,delta,rate --state state "$@"; }
 	}
 	put "$TREE/etc" machine-id=one
 	remember
-	head -c -3 state >cut
-	refused cut 'is damaged'
+	head -c -3 state >short
+	refused short 'is damaged'
 	echo 'root:x:0:0' >passwd
 	refused passwd 'is not a csquery state file'
 	sed '1s/ 1$/ 2/' state >later
@@ -178,6 +178,7 @@ since() { cells status,delta,rate --state state "$@"; }
 	assert_equal "$(since link_downed)" ok,0,
 }
 
+# shellcheck disable=SC2030 # bats sets status anew in each test
 @test "a state file of version 1 still opens" {
 	cp "$DATA/csquery/list-v1.state" state
 	pass 10
@@ -203,6 +204,7 @@ interrupt_everywhere() { # strace's inject action
 				cmp out.prom new.prom
 				assert_equal "$(since symbol_error)" ok,0,
 			fi
+			# shellcheck disable=SC2031 # set by the run above
 			((status == 0)) || interrupted=$((interrupted + 1))
 		done
 	done

@@ -178,7 +178,8 @@ static void explain_emptiness(const struct local_source *local, struct snapshot 
 		if (local->options.sysroot)
 			complain("no RDMA devices in %s", local->class_path);
 		else if (getenv("SMAAGENT_FABRIC"))
-			complain("a simulated port has no sysfs; csquery fabric reads its counters");
+			complain(
+				"a simulated port has no sysfs; csquery fabric reads its counters");
 		else
 			complain(
 				"no RDMA devices: load a driver (modprobe mlx5_ib, or rdma_rxe for one in software) or, in a container, give the host's /sys to --sysroot");
