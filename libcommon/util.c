@@ -6,6 +6,11 @@
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/mman.h>
+#include <sys/param.h>
+#include <unistd.h>
+
+#define HUGE_PAGE (2UL << 20)
 
 static void *checked(void *memory)
 {
@@ -46,10 +51,17 @@ char *xasprintf(const char *format, ...)
 	return checked(text);
 }
 
-void *grow_array(void *array, size_t count, size_t *capacity, size_t size)
+void *reserve_array(void *array, size_t count, size_t *capacity, size_t size)
 {
-	if (array && count < *capacity)
+	if (array && count <= *capacity)
 		return array;
-	*capacity = count < 8 ? 16 : count * 2;
-	return xreallocarray(array, *capacity, size);
+	*capacity = MAX(count, MAX(*capacity * 2, 16));
+	array = xreallocarray(array, *capacity, size);
+	// A large array takes longer to fault in, page by page, than to fill.
+	if (*capacity * size >= 2 * HUGE_PAGE) {
+		const size_t before = (uintptr_t)array % (size_t)getpagesize();
+
+		madvise((char *)array - before, before + *capacity * size, MADV_HUGEPAGE);
+	}
+	return array;
 }

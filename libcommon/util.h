@@ -21,9 +21,15 @@ __attribute__((returns_nonnull)) void *xmemdup(const void *bytes, size_t size);
 char *xstrdup(const char *text);
 __attribute__((returns_nonnull)) PRINTF_LIKE(1, 2) char *xasprintf(const char *format, ...);
 
+/* Returns the array, moved if need be, with room for count elements. */
+__attribute__((returns_nonnull)) void *reserve_array(void *array, size_t count, size_t *capacity,
+						     size_t size);
+
 /* Returns the array with room for one more element after the first count. */
-__attribute__((returns_nonnull)) void *grow_array(void *array, size_t count, size_t *capacity,
-						  size_t size);
+static inline void *grow_array(void *array, size_t count, size_t *capacity, size_t size)
+{
+	return array && count < *capacity ? array : reserve_array(array, count + 1, capacity, size);
+}
 
 /* Copies as much as fits and always terminates. */
 static inline void copy_string(char *to, size_t size, const char *from)
