@@ -200,11 +200,14 @@ static void hold_standard_streams(void)
 
 int cli_dispatch(const struct tool *tool, int argc, const char **argv)
 {
-	const int at = first_word(argc, argv);
-	const struct command *command = find_command(tool, argv[at]);
-	int status;
+	const struct command *command;
+	int at, status;
 
 	hold_standard_streams();
+	if (argc == 3 && !strcmp(argv[1], "help") && find_command(tool, argv[2]))
+		argv[1] = "--help";
+	at = first_word(argc, argv);
+	command = find_command(tool, argv[at]);
 	if (argc == 2 &&
 	    (!strcmp(argv[1], "--help") || !strcmp(argv[1], "-h") || !strcmp(argv[1], "help")))
 		print_commands(tool);

@@ -10,44 +10,81 @@
 
 #include "message.h"
 
-// The name is hidden and has another ending, so that no *.prom reader picks it up.
-static int open_temporary(struct replacement *file, mode_t mode)
+static bool is_stdout(const struct stat *file)
 {
-	const char *base = basename(file->target);
+	struct stat out;
+
+	return !fstat(STDOUT_FILENO, &out) && out.st_dev == file->st_dev &&
+	       out.st_ino == file->st_ino;
+}
+
+// Nobody gains access: a group that cannot be kept gets no more than everybody had.
+static void inherit_access(int fd, const struct stat *old, mode_t mode)
+{
+	mode &= old->st_mode;
+	if (fchown(fd, old->st_uid, old->st_gid) && fchown(fd, (uid_t)-1, old->st_gid))
+		mode &= ~(mode_t)S_IRWXG | (mode & S_IRWXO) << 3;
+	fchmod(fd, mode);
+}
+
+static void apply_umask(int fd, mode_t mode)
+{
 	const mode_t mask = umask(0);
-	char *name =
-		xasprintf("%.*s.%.200s.XXXXXX", (int)(base - file->target), file->target, base);
-	int fd;
 
 	umask(mask);
-	fd = mkostemp(name, O_CLOEXEC);
-	if (fd < 0) {
-		free(name);
-		return -1;
-	}
-	file->temporary = name;
 	fchmod(fd, mode & ~mask);
+}
+
+// The name is hidden and has another ending, so that no *.prom reader picks it up.
+static int open_temporary(struct replacement *file)
+{
+	const char *base = basename(file->target);
+	char *name =
+		xasprintf("%.*s.%.200s.XXXXXX", (int)(base - file->target), file->target, base);
+	const int fd = mkostemp(name, O_CLOEXEC);
+
+	if (fd < 0)
+		free(name);
+	else
+		file->temporary = name;
 	return fd;
+}
+
+static void release(struct replacement *file)
+{
+	if (file->stream)
+		fclose(file->stream);
+	if (file->temporary)
+		unlink(file->temporary);
+	free(file->temporary);
+	free(file->target);
+	*file = (struct replacement){ 0 };
 }
 
 int replacement_open(struct replacement *file, const char *path, mode_t mode)
 {
-	struct stat status;
+	struct stat old;
+	const bool exists = !stat(path, &old);
 	int fd, error;
 
 	*file = (struct replacement){ .name = path };
-	if (!strcmp(path, "-")) {
+	// Replacing /dev/stdout's file would throw away a log that it is appended to.
+	if (!strcmp(path, "-") || (exists && S_ISREG(old.st_mode) && is_stdout(&old))) {
 		file->stream = stdout;
 		return 0;
 	}
-	if (!stat(path, &status) && !S_ISREG(status.st_mode)) {
+	if (exists && !S_ISREG(old.st_mode)) {
 		fd = open(path, O_WRONLY | O_CLOEXEC);
 	} else {
 		// A symbolic link stays, and what it points to is replaced.
 		file->target = realpath(path, NULL);
 		if (!file->target)
 			file->target = xstrdup(path);
-		fd = open_temporary(file, mode);
+		fd = open_temporary(file);
+		if (fd >= 0 && exists)
+			inherit_access(fd, &old, mode);
+		else if (fd >= 0)
+			apply_umask(fd, mode);
 	}
 	file->stream = fd < 0 ? NULL : fdopen(fd, "w");
 	if (file->stream)
@@ -55,7 +92,7 @@ int replacement_open(struct replacement *file, const char *path, mode_t mode)
 	error = -errno;
 	if (fd >= 0)
 		close(fd);
-	replacement_abandon(file);
+	release(file);
 	return complain_errno(error, "cannot write %s", path);
 }
 
@@ -73,17 +110,6 @@ int replacement_commit(struct replacement *file)
 		free(file->temporary);
 		file->temporary = NULL;
 	}
-	replacement_abandon(file);
+	release(file);
 	return error;
-}
-
-void replacement_abandon(struct replacement *file)
-{
-	if (file->stream && file->stream != stdout)
-		fclose(file->stream);
-	if (file->temporary)
-		unlink(file->temporary);
-	free(file->temporary);
-	free(file->target);
-	*file = (struct replacement){ 0 };
 }

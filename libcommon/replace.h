@@ -12,7 +12,9 @@ struct replacement {
 	char *temporary; /* NULL when there is nothing to rename: stdout, a device or a pipe */
 };
 
-/* The umask applies to mode. "-" is stdout. Open and commit say why when they fail. */
+/*
+ * A new file gets mode less the umask; an old one keeps its owner, and what it had of mode.
+ * "-" is stdout. Open and commit say why when they fail.
+ */
 int replacement_open(struct replacement *file, const char *path, mode_t mode);
 int replacement_commit(struct replacement *file);
-void replacement_abandon(struct replacement *file);

@@ -1,0 +1,60 @@
+#!/usr/bin/env bats
+# SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+# What the five tools share: how they replace files, and the rules that keep them apart.
+load helper
+
+setup() { cd "$BATS_TEST_TMPDIR" || return; }
+
+write_metrics() { madsnoop -r "$DATA/captures/roce-reject.pcap" --stats --prometheus --write "$1"; }
+
+@test "a new file follows the umask, and a replaced one keeps its mode" {
+	(umask 027 && write_metrics mads.prom)
+	assert_equal "$(stat -c %a mads.prom)" 640
+	chmod 600 mads.prom
+	(umask 0 && write_metrics mads.prom)
+	assert_equal "$(stat -c %a mads.prom)" 600
+	chmod 644 mads.prom
+	(umask 077 && write_metrics mads.prom)
+	assert_equal "$(stat -c %a mads.prom)" 644
+	assert_equal "$(ls -A)" mads.prom
+}
+
+@test "a replaced file keeps its owner and group" {
+	local owner=65534:65534
+	((EUID == 0)) || owner=$EUID:${GROUPS[-1]}
+	touch mads.prom && chown "$owner" mads.prom
+	write_metrics mads.prom
+	assert_equal "$(stat -c %u:%g mads.prom)" "$owner"
+	[[ -s mads.prom ]]
+}
+
+@test "writing to /dev/stdout adds to a log, and does not replace it" {
+	echo earlier >log
+	write_metrics /dev/stdout >>log
+	assert_equal "$(head -n 1 log)" earlier
+	grep -q '^# TYPE' log
+}
+
+@test "help COMMAND is COMMAND --help" {
+	assert_equal "$(ibtrsctl help map)" "$(ibtrsctl map --help)"
+}
+
+@test "each file of libcommon serves two tools or more" {
+	local source symbols tool users
+	for tool in "$BUILD_DIR"/bin/*; do nm --defined-only -j "$tool" >"${tool##*/}.symbols"; done
+	for source in "$ROOT"/libcommon/*.c; do
+		symbols=$(nm --defined-only --extern-only -j "$BUILD_DIR/obj/libcommon/$(basename "$source" .c).o" |
+			grep -v '^_')
+		users=$(grep -lxF "$symbols" ./*.symbols)
+		[[ $users == *$'\n'* ]] || fail "${source##*/} serves only $users"
+	done
+}
+
+@test "no tool includes another's files, nor libcommon a tool's" {
+	local folder
+	cd "$ROOT"
+	for folder in cmd/* libcommon; do
+		assert_equal "$(grep -rE '#include "((\.\./)*cmd|(\.\./)+(madsnoop|smaagent|csquery|ibtrsctl|siwstat))/' \
+			"$folder" | grep -v "#include \"$folder/")" ''
+	done
+}
