@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-// Signals, clocks and the pace of --watch.
+// Signals and the pace of --watch.
 #include "watch.h"
 
 #include <signal.h>
@@ -10,14 +10,6 @@
 #include "parse.h"
 
 static atomic_int stop_flag;
-
-int64_t clock_ns(clockid_t clock)
-{
-	struct timespec now;
-
-	clock_gettime(clock, &now);
-	return now.tv_sec * NS_PER_S + now.tv_nsec;
-}
 
 static void request_stop(int signal)
 {

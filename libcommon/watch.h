@@ -1,13 +1,10 @@
 /* SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause */
-/* Running until told to stop: signals, clocks and the pace of --watch. */
+/* Running until told to stop: signals and the pace of --watch. */
 #pragma once
 
 #include <stdbool.h>
-#include <time.h>
 
 #include "util.h"
-
-int64_t clock_ns(clockid_t clock);
 
 /* SIGINT, SIGTERM and SIGHUP then set a flag and end waits in poll() and sleeps. A second kills. */
 void stop_on_signals(void);
