@@ -23,6 +23,13 @@ install_under() { # prefix, ninja's targets...
 	ninja -f build-debian/build.ninja "${@:2}"
 }
 
+# The libraries are the host's, so the folder's own database knows none of them.
+dpkg_in() { # folder, arguments...
+	mkdir -p "$1/var/lib/dpkg"
+	dpkg --root="$SCRATCH/$1" --log=/dev/null --force-not-root,depends,script-chrootless \
+		--path-include='*' "${@:2}" >dpkg.log 2>&1 || fail "$(<dpkg.log)"
+}
+
 setup_file() {
 	# Not bats's own folder, which only its owner can enter.
 	SCRATCH=$(mktemp -d)
@@ -38,7 +45,8 @@ setup_file() {
 	DESTDIR=$SCRATCH/removed ninja -f build-debian/build.ninja install
 	DESTDIR=$SCRATCH/removed ninja -f build-debian/build.ninja uninstall
 	cd .. && rm -rf origin rdmakit
-	for package in ./*.deb; do dpkg-deb -x "$package" root; done
+	dpkg_in root --install ./rdmakit_*.deb
+	dpkg-deb -x ./rdmakit-vhca-dkms_*.deb root
 	install -d -m 1777 home
 }
 
@@ -71,8 +79,16 @@ works_for_a_user() { # prefix
 	works_for_a_user "$SCRATCH/prefix"
 }
 
-@test "unpacked from the package, the tools work for an ordinary user" {
+@test "installed by dpkg, the tools work for an ordinary user" {
 	works_for_a_user "$SCRATCH/root/usr"
+}
+
+@test "dpkg removes all that it installed" {
+	cd "$SCRATCH"
+	dpkg_in purged --install ./rdmakit_*.deb
+	[[ -x purged/usr/bin/madsnoop ]]
+	dpkg_in purged --purge rdmakit
+	assert_equal "$(ls purged)" var
 }
 
 @test "DESTDIR holds the same files under the prefix, and uninstall removes them" {
