@@ -7,11 +7,11 @@
 #include <poll.h>
 #include <stdlib.h>
 
-#include "libcommon/bpf_support.h"
 #include "libcommon/message.h"
 #include "libcommon/watch.h"
 #include "live_hooks.h"
 #include "live_ports.h"
+#include "live_support.h"
 
 #define BATCH_SIZE 64
 #define BATCH_IS_FULL (-ENOSPC)

@@ -10,6 +10,7 @@
 #include "libcommon/bpf_support.h"
 #include "libcommon/message.h"
 #include "live.skel.h"
+#include "live_support.h"
 
 #define LINKS_MAX 16
 
@@ -144,6 +145,8 @@ int live_hooks_attach(const struct live_filter *filter, struct live_hooks **hook
 
 	if (obstacle)
 		return give_up(obstacle, -EOPNOTSUPP);
+	if (!getenv("LIBBPF_LOG_LEVEL"))
+		libbpf_set_print(NULL);
 	new = xcalloc(1, sizeof(*new));
 	error = load(new, filter);
 	if (!error)

@@ -209,13 +209,14 @@ agrees_with_tshark() {
 	assert_contains "$(<err)" "2 frames shown"
 }
 
-@test "libpcap is loaded for an interface and not for a file" {
-	LD_DEBUG=files run -0 siwstat trace -r "$IWARP/siw-rping.pcap"
-	refute_contains "$output" libpcap
-	refute_contains "$output" libbpf
-	LD_DEBUG=files run -1 siwstat trace -i absent0
-	assert_matches "$output" 'calling init: [^ ]*/libpcap'
-	assert_contains "$output" "cannot capture on absent0"
+@test "the lists load no library for capture or BPF, and trace's program is named if it is missing" {
+	local program
+	program=$(command -v siwstat)
+	run -0 ldd "$program"
+	[[ $output != *lib@(pcap|bpf|isal)* ]] || fail "$output"
+	install -D "$program" bin/siwstat
+	run -1 bin/siwstat trace -r absent.pcap
+	assert_contains "$output" "lib/rdmakit/siwstat-trace: No such file"
 }
 
 @test "bad files and options are refused with the cause" {

@@ -12,30 +12,44 @@
 #include "driver_types.bpf.h"
 
 #define AF_INET 2
-#define CEPS_MAX (1 << 18)
 
 #define CONTAINER_OF(pointer, type, member) \
 	((type *)((char *)(pointer)-bpf_core_field_offset(type, member)))
 #define REFS(object) BPF_CORE_READ(object, ref.refcount.refs.counter)
 
 struct {
-	__uint(type, BPF_MAP_TYPE_RINGBUF);
-	__uint(max_entries, 4096); /* sized by the loader */
+	__uint(type, BPF_MAP_TYPE_ARRAY);
+	__uint(map_flags, BPF_F_MMAPABLE);
+	__uint(max_entries, 1); /* sized by the loader */
+	__type(key, __u32);
+	__type(value, struct driver_record);
 } records SEC(".maps");
 
-/* Our process, in the PID namespace that these two numbers name. */
-const volatile __u32 our_pid;
-const volatile __u64 our_pidns_dev;
-const volatile __u64 our_pidns_inode;
+/* Not global variables: some versions of bpftool and libbpf disagree on how to load those. */
+struct {
+	__uint(type, BPF_MAP_TYPE_ARRAY);
+	__uint(map_flags, BPF_F_MMAPABLE);
+	__uint(max_entries, 1);
+	__type(key, __u32);
+	__type(value, struct driver_control);
+} control SEC(".maps");
 
-__u64 records_lost;
+static __always_inline struct driver_control *get_control(void)
+{
+	const __u32 first = 0;
+
+	return bpf_map_lookup_elem(&control, &first);
+}
 
 static __always_inline int is_our_request(void)
 {
+	const struct driver_control *ours = get_control();
 	struct bpf_pidns_info ids;
 
-	return !bpf_get_ns_current_pid_tgid(our_pidns_dev, our_pidns_inode, &ids, sizeof(ids)) &&
-	       ids.tgid == our_pid;
+	return ours &&
+	       !bpf_get_ns_current_pid_tgid(ours->pidns_dev, ours->pidns_inode, &ids,
+					    sizeof(ids)) &&
+	       ids.tgid == ours->pid;
 }
 
 /* Makes an argument a plain address: the verifier allows no container_of() on a typed one. */
@@ -49,8 +63,10 @@ static __always_inline void *untyped(__u64 argument)
 
 static __always_inline void emit(struct driver_record *record)
 {
-	if (bpf_ringbuf_output(&records, record, sizeof(*record), BPF_RB_NO_WAKEUP))
-		__sync_fetch_and_add(&records_lost, 1);
+	struct driver_control *ours = get_control();
+
+	if (ours && !bpf_map_update_elem(&records, &ours->record_count, record, BPF_ANY))
+		ours->record_count++;
 }
 
 /* Not qp->attrs.sk, which dangles after a disconnect. We hold no lock, so check twice. */
@@ -197,7 +213,7 @@ int on_port(const __u64 *args)
 	device = CONTAINER_OF(untyped(args[0]), struct siw_device, base_dev);
 	head = __builtin_preserve_access_index(&device->cep_list);
 	walk = (struct walk){ head, head, BPF_CORE_READ(head, next), 0 };
-	bpf_loop(CEPS_MAX, visit_cep, &walk, 0);
+	bpf_loop(DRIVER_CEPS_MAX, visit_cep, &walk, 0);
 	record.walk_is_whole = walk.is_whole;
 	emit(&record);
 	return 0;

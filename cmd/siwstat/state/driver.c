@@ -2,7 +2,9 @@
 // Loads the BPF programs that read siw's own state, and collects what they report.
 #include "driver.h"
 
-#include <bpf/libbpf.h>
+#include <errno.h>
+#include <stdlib.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -10,37 +12,60 @@
 #include "libcommon/bpf_support.h"
 #include "siwstat_driver.skel.h"
 
-/* QPs and MRs are collected page by page, but all of a device's CEPs come at once. */
-#define RING_SIZE_PAGED (512U << 10)
-#define RING_SIZE_CEPS (16U << 20)
+/* The kernel fills a page of QPs or MRs, 800 at most, while we read the one before. */
+#define PAGED_RECORDS_MAX 4096
+#define VERIFIER_LOG_SIZE (16U << 20)
 
 struct driver {
 	struct siwstat_driver *skeleton;
-	struct ring_buffer *ring;
+	/* The programs' own arrays. */
+	struct driver_control *control;
+	struct driver_record *reported;
+	size_t reported_size;
+
+	/* The QPs or MRs that have been taken from them. */
 	struct driver_record *records;
 	size_t count, room;
 	struct guid_map by_id;
 };
 
-static int take_record(void *ctx, void *data, size_t size)
+/* The kernel itself loads a light skeleton, so its log is the only one. */
+static int load(struct siwstat_driver *skeleton)
 {
-	const struct driver_record *record = data;
-	struct driver *driver = ctx;
+	char *log = getenv("LIBBPF_LOG_LEVEL") ? xcalloc(VERIFIER_LOG_SIZE, 1) : NULL;
+	int err;
 
-	if (size < sizeof(*record))
-		return 0;
-	driver->records =
-		grow_array(driver->records, driver->count, &driver->room, sizeof(*record));
-	if (record->kind == DRIVER_QP || record->kind == DRIVER_MR)
-		index_add(&driver->by_id,
-			  1ULL + (record->kind == DRIVER_QP ? record->qp.qpn : record->mr.mrn),
-			  driver->count);
-	driver->records[driver->count++] = *record;
-	return 0;
+	if (log) {
+		skeleton->ctx.log_level = 1;
+		skeleton->ctx.log_size = VERIFIER_LOG_SIZE;
+		skeleton->ctx.log_buf = (uintptr_t)log;
+	}
+	err = siwstat_driver__load(skeleton);
+	if (log)
+		fputs(log, stderr);
+	free(log);
+	return err;
 }
 
-static int load(struct driver *driver, enum driver_record_kind kind)
+static int attach(struct siwstat_driver *skeleton, enum driver_record_kind kind)
 {
+	if (kind == DRIVER_QP)
+		return siwstat_driver__on_qp__attach(skeleton);
+	if (kind == DRIVER_MR)
+		return siwstat_driver__on_mr__attach(skeleton);
+	return siwstat_driver__on_port__attach(skeleton);
+}
+
+static void *map_array(const struct bpf_map_desc *map, size_t size)
+{
+	void *array = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, map->map_fd, 0);
+
+	return array == MAP_FAILED ? NULL : array;
+}
+
+static int start(struct driver *driver, enum driver_record_kind kind)
+{
+	const uint32_t capacity = kind == DRIVER_CEP ? DRIVER_CEPS_MAX + 1 : PAGED_RECORDS_MAX;
 	struct siwstat_driver *skeleton;
 	struct stat pidns;
 	int err;
@@ -49,23 +74,20 @@ static int load(struct driver *driver, enum driver_record_kind kind)
 		return -errno;
 	driver->skeleton = skeleton = siwstat_driver__open();
 	if (!skeleton)
-		return -errno;
-	skeleton->rodata->our_pid = (uint32_t)getpid();
-	skeleton->rodata->our_pidns_dev = pidns.st_dev;
-	skeleton->rodata->our_pidns_inode = pidns.st_ino;
-	bpf_program__set_autoload(skeleton->progs.on_qp, kind == DRIVER_QP);
-	bpf_program__set_autoload(skeleton->progs.on_mr, kind == DRIVER_MR);
-	bpf_program__set_autoload(skeleton->progs.on_port, kind == DRIVER_CEP);
-	bpf_map__set_max_entries(skeleton->maps.records,
-				 kind == DRIVER_CEP ? RING_SIZE_CEPS : RING_SIZE_PAGED);
-	err = siwstat_driver__load(skeleton);
-	if (!err)
-		err = siwstat_driver__attach(skeleton);
+		return -ENOMEM;
+	skeleton->maps.records.max_entries = capacity;
+	err = load(skeleton);
 	if (err)
 		return err;
-	driver->ring =
-		ring_buffer__new(bpf_map__fd(skeleton->maps.records), take_record, driver, NULL);
-	return driver->ring ? 0 : -errno;
+
+	driver->reported_size = capacity * sizeof(struct driver_record);
+	driver->reported = map_array(&skeleton->maps.records, driver->reported_size);
+	driver->control = map_array(&skeleton->maps.control, sizeof(*driver->control));
+	if (!driver->reported || !driver->control)
+		return -errno;
+	*driver->control =
+		(struct driver_control){ pidns.st_dev, pidns.st_ino, (uint32_t)getpid() };
+	return attach(skeleton, kind) < 0 ? -errno : 0;
 }
 
 struct driver *driver_open(enum driver_record_kind kind, char **reason)
@@ -78,7 +100,7 @@ struct driver *driver_open(enum driver_record_kind kind, char **reason)
 	if (*reason)
 		return NULL;
 	driver = xcalloc(1, sizeof(*driver));
-	err = load(driver, kind);
+	err = start(driver, kind);
 	if (!err)
 		return driver;
 	*reason = ebpf_explain(err);
@@ -90,7 +112,10 @@ void driver_close(struct driver *driver)
 {
 	if (!driver)
 		return;
-	ring_buffer__free(driver->ring);
+	if (driver->reported)
+		munmap(driver->reported, driver->reported_size);
+	if (driver->control)
+		munmap(driver->control, sizeof(*driver->control));
 	siwstat_driver__destroy(driver->skeleton);
 	guid_map_free(&driver->by_id);
 	free(driver->records);
@@ -99,30 +124,42 @@ void driver_close(struct driver *driver)
 
 void driver_forget(struct driver *driver)
 {
-	ring_buffer__consume(driver->ring);
+	driver->control->record_count = 0;
 	guid_map_free(&driver->by_id);
 	driver->count = 0;
-	driver->skeleton->bss->records_lost = 0;
+}
+
+static void take_reported(struct driver *driver)
+{
+	for (uint32_t i = 0; i < driver->control->record_count; i++) {
+		const struct driver_record *record = &driver->reported[i];
+		const uint32_t id = record->kind == DRIVER_QP ? record->qp.qpn : record->mr.mrn;
+
+		driver->records =
+			grow_array(driver->records, driver->count, &driver->room, sizeof(*record));
+		index_add(&driver->by_id, 1ULL + id, driver->count);
+		driver->records[driver->count++] = *record;
+	}
+	driver->control->record_count = 0;
 }
 
 const struct driver_record *driver_find(struct driver *driver, uint32_t id)
 {
 	uint32_t position;
 
-	ring_buffer__consume(driver->ring);
+	take_reported(driver);
 	position = guid_map_find(&driver->by_id, 1ULL + id);
 	return position == GUID_MAP_NONE ? NULL : &driver->records[position];
 }
 
-bool driver_ceps(struct driver *driver, const struct driver_record **ceps, size_t *count)
+bool driver_ceps(const struct driver *driver, const struct driver_record **ceps, size_t *count)
 {
-	const struct driver_record *last;
+	const uint32_t reported = driver->control->record_count;
 
-	ring_buffer__consume(driver->ring);
-	if (!driver->count || driver->skeleton->bss->records_lost)
+	if (!reported)
 		return false;
-	*ceps = driver->records;
-	*count = driver->count - 1;
-	last = &driver->records[*count];
-	return last->kind == DRIVER_WALK_END && last->walk_is_whole;
+	*ceps = driver->reported;
+	*count = reported - 1;
+	return driver->reported[*count].kind == DRIVER_WALK_END &&
+	       driver->reported[*count].walk_is_whole;
 }

@@ -10,7 +10,7 @@
 
 struct driver;
 
-/* Loads only the program for @kind. On failure returns NULL and a reason, to be freed. */
+/* Attaches only the program for @kind. On failure returns NULL and a reason, to be freed. */
 struct driver *driver_open(enum driver_record_kind kind, char **reason);
 void driver_close(struct driver *driver);
 
@@ -21,4 +21,4 @@ void driver_forget(struct driver *driver);
 const struct driver_record *driver_find(struct driver *driver, uint32_t id);
 
 /* The CEPs seen by a port query. Returns false if the list changed under the walk. */
-bool driver_ceps(struct driver *driver, const struct driver_record **ceps, size_t *count);
+bool driver_ceps(const struct driver *driver, const struct driver_record **ceps, size_t *count);

@@ -4,6 +4,18 @@
 
 #include <linux/types.h>
 
+/* siw allows a device 102,400 QPs. */
+#define DRIVER_CEPS_MAX (1 << 17)
+
+/* The programs act only within our own system calls, so neither side needs a lock. */
+struct driver_control {
+	/* Our process, and the PID namespace that numbers it so. */
+	__u64 pidns_dev;
+	__u64 pidns_inode;
+	__u32 pid;
+	__u32 record_count;
+};
+
 enum driver_record_kind {
 	DRIVER_QP,
 	DRIVER_MR,
@@ -61,7 +73,8 @@ struct driver_cep {
 	__u32 qpn; /* 0 if none */
 };
 
-struct driver_record {
+/* Aligned as the elements of a BPF array are. */
+struct __attribute__((aligned(8))) driver_record {
 	__u32 kind; /* enum driver_record_kind */
 	union {
 		struct driver_qp qp;
