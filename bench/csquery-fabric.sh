@@ -73,5 +73,11 @@ until grep -q MaxMcastCap ibsim.log; do
 done
 on_ibsim="env LD_PRELOAD=$(find /usr/lib*/ -maxdepth 3 -name libumad2sim.so -print -quit)"
 OSM_CACHE_DIR=$WORK OSM_TMP_DIR=$WORK $on_ibsim opensm --once --log_file "$WORK/osm.log" &>/dev/null
+theirs=$(WARMUP=0 RUNS=${SLOW_RUNS:-3} seconds "$on_ibsim $peer")
 row "csquery fabric, $label on ibsim" s "$(seconds "$on_ibsim csquery fabric")" \
-	ibqueryerrors "$(WARMUP=0 RUNS=${SLOW_RUNS:-3} seconds "$on_ibsim $peer")" 3
+	ibqueryerrors "$theirs" 3
+read -r before _ <"/proc/$ibsim/schedstat"
+$on_ibsim csquery fabric &>/dev/null
+read -r after _ <"/proc/$ibsim/schedstat"
+row "  the limit: ibsim's own CPU time for these MADs" s "$(jq -n "($after - $before) / 1e9")" \
+	ibqueryerrors "$theirs"

@@ -53,6 +53,16 @@ round_seconds() { # tree, rounds
 	wait $pid || true
 }
 
+# The files that both read, as read-files takes them.
+list_files() { # tree
+	local device
+	for device in "$1"/sys/class/infiniband/*; do
+		printf '%s\n' "$device/" fw_ver board_id hca_type \
+			"$device/ports/1/" state phys_state rate "$device/ports/1/counters/"
+		ls "$device/ports/1/counters"
+	done
+}
+
 # A whole run of the program, from exec to exit.
 run_seconds() { RUNS=${RUNS:-50} cpu_seconds "csquery $*"; }
 
@@ -62,8 +72,13 @@ for adapters in 1 8 80; do
 	scrape=$(scrape_seconds "$TREE-pma" $rounds)
 	row "csquery --prometheus --watch, a round, $adapters-port host, CPU" s \
 		"$(round_seconds "$TREE-pma" $rounds)" 'node_exporter, a scrape' "$scrape" 2
+	list_files "$TREE-pma" >files
+	row "  the limit: open, read and close in a loop" s \
+		"$(jq -n "$(cpu_seconds "read-files $rounds <files") / $rounds")" 'node_exporter, a scrape' "$scrape"
 	row "csquery --prometheus, with start-up, $adapters-port host, CPU" s \
 		"$(run_seconds --sysroot "$TREE-pma" --prometheus)" 'node_exporter, a scrape' "$scrape"
+	row "  the limit: a process that does so once" s \
+		"$(RUNS=${RUNS:-50} cpu_seconds 'read-files 1 <files')" 'node_exporter, a scrape' "$scrape"
 	for options in list --all --json --csv --prometheus '--json --state=state' ports describe \
 		'check --state=checks'; do
 		rm -f state checks
@@ -72,3 +87,4 @@ for adapters in 1 8 80; do
 	done
 done
 row 'csquery --version, CPU' s "$(run_seconds --version)"
+row '  the limit: an empty process' s "$(RUNS=${RUNS:-50} cpu_seconds 'read-files 0 </dev/null')"

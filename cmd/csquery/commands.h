@@ -4,8 +4,10 @@
 
 int list_command(int argc, const char **argv);
 int ports_command(int argc, const char **argv);
-int describe_command(int argc, const char **argv);
 int check_command(int argc, const char **argv);
 int fabric_command(int argc, const char **argv);
 int set_command(int argc, const char **argv);
+
+/* These two are in csquery-verbs. */
+int describe_command(int argc, const char **argv);
 int flow_command(int argc, const char **argv);

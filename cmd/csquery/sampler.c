@@ -11,7 +11,7 @@
 #include "libcommon/sysfs.h"
 #include "libcommon/watch.h"
 
-#include "hash.h"
+#include "cmd/csquery/counters/hash.h"
 
 #define BOOT_ID "/proc/sys/kernel/random/boot_id"
 #define UPTIME_MAX_SECONDS 1e10
@@ -33,20 +33,21 @@ static uint64_t read_id(const char *sysroot, const char *path)
 }
 
 /* A saved tree that has its own boot ID or uptime is read as of then. */
-static struct moment read_clocks(const char *sysroot)
+static struct moment read_clocks(struct sampler *sampler)
 {
+	const char *sysroot = sampler->source->sysroot;
 	struct moment now = {
-		.boot = read_id(sysroot, BOOT_ID),
 		.uptime_us = (uint64_t)(clock_ns(CLOCK_BOOTTIME) / NS_PER_US),
 		.wall_us = (uint64_t)(clock_ns(CLOCK_REALTIME) / NS_PER_US),
 	};
 	char text[64];
 
-	if (!sysroot)
-		return now;
-	if (!now.boot)
-		now.boot = read_id(NULL, BOOT_ID);
-	if (read_under(sysroot, "/proc/uptime", text, sizeof(text))) {
+	if (!sampler->boot && sysroot)
+		sampler->boot = read_id(sysroot, BOOT_ID);
+	if (!sampler->boot)
+		sampler->boot = read_id(NULL, BOOT_ID);
+	now.boot = sampler->boot;
+	if (sysroot && read_under(sysroot, "/proc/uptime", text, sizeof(text))) {
 		double seconds = strtod(text, NULL);
 
 		if (seconds > 0 && seconds < UPTIME_MAX_SECONDS)
@@ -117,7 +118,7 @@ int sampler_take(struct sampler *sampler)
 		remember = !sampler->state_unusable;
 	}
 	if (remember)
-		request.now = read_clocks(source->sysroot);
+		request.now = read_clocks(sampler);
 	request.allowed_ns = start_ns + allowed_ns - clock_ns(CLOCK_MONOTONIC);
 
 	snapshot_clear(&sampler->snapshot);

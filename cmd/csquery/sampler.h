@@ -2,8 +2,8 @@
 /* One round of any command that reads counters: lock, load, read, compare and, last, save. */
 #pragma once
 
+#include "cmd/csquery/history/state_file.h"
 #include "source.h"
-#include "state_file.h"
 #include "time_limit.h"
 
 struct sampler_options {
@@ -22,6 +22,7 @@ struct sampler {
 	struct snapshot snapshot;
 	struct history history;
 	struct state_file state;
+	uint64_t boot;	     /* as in struct moment, once it has been read */
 	bool state_unusable; /* so this round has no history, and the file is left alone */
 };
 

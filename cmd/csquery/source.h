@@ -5,7 +5,7 @@
 #include "libcommon/output.h"
 #include "libcommon/prometheus.h"
 
-#include "history.h"
+#include "cmd/csquery/history/history.h"
 
 #define PORT_LABELS_MAX 8
 
@@ -39,11 +39,14 @@ struct source_ops {
 	/* Whether the last read would have included this port, were it still there. */
 	bool (*covers)(const struct source *source, const struct past_port *port);
 
-	/* Optional. Fill the source's own columns: once a port, then once for each of its rows. */
+	/*
+	 * Optional. Fill the source's own columns: once a port, then once for each of its rows. A
+	 * row's values may point into the empty @scratch.
+	 */
 	void (*port_values)(const struct source *source, const struct port *port,
 			    struct value *values);
 	void (*sample_values)(const struct source *source, const struct sample *sample,
-			      struct value *values);
+			      struct value *values, struct text *scratch);
 	/* Optional. Which readings a table shows without --all; see sample_is_notable(). */
 	bool (*shows)(const struct source *source, const struct sample *sample);
 
@@ -64,8 +67,8 @@ struct source {
 
 	const struct column *columns; /* its own, which follow the shared ones */
 	size_t column_count;
-	const char *table_first; /* what a table shows before the counter: "device,port" */
-	const char *table_last;	 /* and after it, or NULL */
+	const char *table; /* the columns of a table */
+	const char *table_with_history;
 
 	const char *metric_prefix;     /* for node_exporter's names: "node_infiniband_" */
 	const char *own_metric_prefix; /* for the others: "csquery_" */

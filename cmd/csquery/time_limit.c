@@ -10,7 +10,7 @@
 
 #include "libcommon/util.h"
 
-#include "check.h"
+#include "cmd/csquery/check/check.h"
 
 /* The last words may block too. The next signal then has its default effect. */
 #define LAST_WORDS_US 200000

@@ -82,7 +82,7 @@ setup() { new_machine; }
 	assert_contains "$output" flapped
 	set_port 'state=2: INIT'
 	run -2 csq check
-	assert_contains "$output" 'no longer active but init'
+	assert_contains "$output" 'no longer active but Init'
 	run -1 csq check mlx5_0:2
 	assert_contains "$output" 'no port is active'
 }
@@ -158,6 +158,17 @@ setup() { new_machine; }
 	refused "$(printf 'x%.0s' {1..5000})" 4096
 }
 
+@test "endless thresholds are refused under a cap on memory and time" {
+	capped() {
+		is_sanitized || ulimit -v 100000
+		timeout 20 csquery --sysroot "$TREE" check --threshold-file - < <("$@")
+	}
+	run -3 capped yes symbol_error=1
+	assert_contains "$output" ':1025: more than 1024 thresholds'
+	run -3 capped bash -c "yes | tr -d '\n'"
+	assert_contains "$output" 4096
+}
+
 @test "any failure of the check itself is unknown" {
 	run -3 csq check --bogus
 	run -3 csq check --window soon
@@ -167,10 +178,10 @@ setup() { new_machine; }
 	run -3 --separate-stderr csq check --state junk
 	assert_contains "$output" 'CSQUERY UNKNOWN - junk is not a csquery state file'
 	mkfifo silence
-	run -3 csq check --timeout 0.5 --threshold-file silence
+	run -3 csq check --timeout 0.1 --threshold-file silence
 	assert_equal "$output" 'CSQUERY UNKNOWN - the check ran out of time'
 	ln -sf "$PWD/silence" "$(port_dir mlx5_0:1)/counters/symbol_error"
-	run -3 --separate-stderr csq check --timeout 2
+	run -3 --separate-stderr csq check --timeout 1
 	assert_contains "$output" 'CSQUERY UNKNOWN - mlx5_0 did not answer in time'
 }
 

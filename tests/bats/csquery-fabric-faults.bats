@@ -52,11 +52,11 @@ drops() { ctl faults --json | jq -s 'map(.hits) | add'; }
 	fabric --save-topology saved.topo
 	printf 'drop node%05d 100%%\n' {101..200} | ctl
 	ctl counter set node00300:1 SymbolErrorCounter 3
-	# One at a time they would take 150 s.
-	run -1 --separate-stderr rows node,value --timeout 30
+	# One at a time they would take 45 s.
+	run -1 --separate-stderr rows node,value --mad-timeout 30ms --timeout 20
 	assert_equal "$output" 'node00300 HCA-1,3'
 	assert_equal "$(grep -c 'the node beyond leaf.* does not answer' <<<"$stderr")" 100
-	run -1 --separate-stderr rows node,value --timeout 30 --topology saved.topo
+	run -1 --separate-stderr rows node,value --mad-timeout 30ms --timeout 20 --topology saved.topo
 	assert_equal "$output" 'node00300 HCA-1,3'
 	assert_equal "$(grep -c 'node00[12].. HCA-1 (0x.*) does not answer' <<<"$stderr")" 100
 	run -0 rows node,value --mad-timeout 5ms node00300
@@ -106,12 +106,12 @@ drops() { ctl faults --json | jq -s 'map(.hits) | add'; }
 	start --routed
 	ctl counter set leaf0:5 SymbolErrorCounter 3
 	ctl drop spine1 100% PortCountersExtended
-	run -1 --separate-stderr rows node,value --all --mad-timeout 30 --timeout 2 leaf0:5 spine1
+	run -1 --separate-stderr rows node,value --all --mad-timeout 30 --timeout 1 leaf0:5 spine1
 	assert_contains "$output" leaf0,3
 	assert_contains "$stderr" 'was not reached before --timeout'
 	refute_contains "$stderr" 'queries done'
 
-	run -1 on_fabric script -qec 'csquery fabric --all spine1' /dev/null
+	run -1 on_fabric script -qec 'csquery fabric --all --retries 2 spine1' /dev/null
 	assert_matches "$output" 'reading counters: [0-9]+ queries done'
 }
 
@@ -123,4 +123,16 @@ drops() { ctl faults --json | jq -s 'map(.hits) | add'; }
 	run -1 on_fabric bash -c "trap '' XFSZ; ulimit -f 8; csquery fabric --save-topology saved.topo"
 	assert_contains "$output" 'File too large'
 	assert_equal "$(cat saved.topo*)" old
+}
+
+@test "sweeps that run side by side each get their own answers" {
+	start --fat-tree 72,12 --routed
+	census >expected
+	for i in 1 2 3 4; do
+		census >"got.$i" 3>&- &
+	done
+	wait
+	for i in 1 2 3 4; do
+		diff expected "got.$i"
+	done
 }

@@ -70,6 +70,50 @@ spine0,4,symbol_error,0,leaf1,6,1xHDR,4xHDR
 node00003 HCA-1,1,port_xmit_discards,900,leaf0,4,4xHDR,"
 }
 
+@test "a cable that failed outright is listed by its switch's port, as ibqueryerrors lists it" {
+	start --routed
+	ctl link down leaf1:1
+	assert_equal "$(rows node,port,counter,value,peer,state,note)" 'leaf1,1,link_downed,1,,Down,no link'
+	assert_lists_what_ibqueryerrors_does
+	fabric --reset >/dev/null
+	run -0 on_fabric script -qec 'csquery fabric' /dev/null
+	assert_contains "$output" 'no errors on 39 ports, 9 with no link'
+}
+
+@test "a table fits a terminal, and its note says what is unusual" {
+	start --routed
+	ctl link width node00001:1 1x
+	ctl pma all basic
+	ctl counter set node00002:1 PortXmitDiscards 65535
+	fabric --state state >plain
+	ctl counter rate leaf0:7 PortXmitWait 781250000
+	fabric >>plain
+	fabric --state state >compared
+	assert_matches "$(<compared)" 'leaf0 +2 +1xHDR of 4xHDR'
+	assert_matches "$(<compared)" 'port_xmit_discards +65535 .* saturated'
+	assert_matches "$(<compared)" 'port_xmit_wait .* waits [0-9.]+ ?%'
+	(($(cat plain compared <(fabric --all --state state) | wc -L) <= 100))
+}
+
+@test "--topology takes a switch of 80 ports, uncabled ones and a speed of ???" {
+	cat >wide.topo <<-EOF
+		Switch 80 "S-0000000000000010" # "wide" base port 0 lid 1 lmc 0
+		[1] "H-0000000000000020"[1](21) # "near mlx5_0" lid 2 4xHDR
+		[80] "H-0000000000000030"[1](31) # "far mlx5_0" lid 3 4x???
+
+		Ca 1 "H-0000000000000020" # "near mlx5_0"
+		[1](21) "S-0000000000000010"[1] # lid 2 lmc 0 "wide" lid 1 4xHDR
+
+		Ca 1 "H-0000000000000030" # "far mlx5_0"
+		[1](31) "S-0000000000000010"[80] # lid 3 lmc 0 "wide" lid 1 4x???
+	EOF
+	start -t wide.topo --routed
+	ctl counter set wide:80 SymbolErrorCounter 6
+	run -0 rows node,port,value,peer --topology wide.topo
+	assert_equal "$output" 'wide,80,6,far mlx5_0'
+	assert_equal "$(rows node,port,value,peer)" "$output"
+}
+
 @test "data counters are words of four bytes at any width" {
 	start -t "$DATA/topologies/mixed.topo" --routed
 	assert_equal "$(fabric --all --json |
@@ -93,10 +137,13 @@ node00003 HCA-1,1,port_xmit_discards,900,leaf0,4,4xHDR,"
 	assert_equal "$(rows node,peer --all --node-name-map "$DATA/topologies/mixed.names" 1:7 | uniq)" \
 		'rack 1 #leaf,core(root)'
 
-	run -1 --separate-stderr rows lid,port --all nope 1:9 12
+	run -1 --separate-stderr rows lid,port --all nowhere 1:9 12 alpah kore:1 core:99
 	assert_equal "$(uniq <<<"$output")" 12,1
-	assert_equal "$stderr" 'csquery: nope: no such node was found
-csquery: 1:9: no such node or linked port was found'
+	assert_equal "$stderr" 'csquery: nowhere: no such node was found
+csquery: 1:9: no such node or linked port was found
+csquery: alpah: no such node was found; did you mean alpha?
+csquery: kore:1: no such node or linked port was found; did you mean core?
+csquery: core:99: no such node or linked port was found'
 }
 
 @test "bad options and files are refused before anything is sent" {
@@ -119,10 +166,10 @@ csquery: 1:9: no such node or linked port was found'
 	assert_contains "$output" 'mlx9: no such InfiniBand device'
 }
 
-@test "-C and -P choose the local port" {
+@test "--hca, -C and -P choose the local port" {
 	start -t "$DATA/topologies/mixed.topo" --routed
 	assert_contains "$(fabric -C sma0 -P 1 --save-topology -)" 'port 0002c90300000101'
-	assert_contains "$(fabric -P 2 --save-topology -)" 'port 0002c90300000102'
+	assert_contains "$(fabric --hca sma0 -P 2 --save-topology -)" 'port 0002c90300000102'
 }
 
 @test "descriptions stay text in every format" {
@@ -218,7 +265,9 @@ node00001 HCA-1,3,symbol_error,100,0,4xHDR'
 @test "--write gives Prometheus every port, once, with no LID" {
 	start --routed
 	ctl link width leaf1:6 1x
+	ctl describe node00002 'node00001 HCA-1'
 	fabric --write fabric.prom
+	assert_equal "$(grep -c '^csquery_fabric_state_id{.*node="node00001 HCA-1"' fabric.prom)" 2
 	assert_equal "$(grep -c '^csquery_fabric_symbol_error_total{' fabric.prom)" 32
 	assert_equal "$(grep -c '^csquery_fabric_link_degraded{' fabric.prom)" 2
 	assert_equal "$(grep -v '^#' fabric.prom | sed 's/ [^ ]*$//' | sort | uniq -d)" ''

@@ -72,6 +72,7 @@ setup() { new_machine; }
 	TRACE=trace traced -f -y csquery --sysroot "$TREE" --exclude mlx5_1 --skip-vfs link_downed
 	assert_contains "$(<trace)" mlx5_0/ports/1/counters/link_downed
 	run -1 grep -E 'mlx5_1[/>]|mlx5_2/ports|/symbol_error' trace
+	run -1 grep -E "$TREE.*O_(WRONLY|RDWR)" trace
 }
 
 @test "a counter without a value is unavailable, never zero, and hides no other" {
@@ -112,6 +113,24 @@ setup() { new_machine; }
 	assert_equal "$(cells port,counter,value,unit '*_bytes' '*_cmds')" \
 		'1,tx_bytes,456,bytes 1,rdma_read_bytes,12,bytes ,submitted_cmds,3,events'
 	refute_contains "$(csq --json)" lifespan
+	rm -r "$(port_dir mlx5_0:1)/hw_counters"
+	set_pma link_downed=4
+	assert_equal "$(cells counter,value mlx5_0:1)" link_downed,4
+}
+
+@test "an adapter that refuses every read is a failure, not a port with nothing to report" {
+	dead=(-f -P "$(port_dir mlx5_0:1)/state" -e inject=read:error=EINVAL)
+	run -1 traced "${dead[@]}" csquery --sysroot "$TREE"
+	assert_contains "$output" 'mlx5_0:1: cannot read its state: Invalid argument'
+	run -3 traced "${dead[@]}" csquery --sysroot "$TREE" check
+}
+
+@test "a device that is removed while it is read is named, and hides no other" {
+	add_port mlx5_1:1
+	run -1 --separate-stderr traced -f -P "$(port_dir mlx5_0:1)/counters/link_downed" \
+		-e inject=read:error=ENODEV csquery --sysroot "$TREE" --csv -o device,value link_downed
+	assert_equal "${lines[*]}" 'device,value mlx5_0, mlx5_1,0'
+	assert_equal "$stderr" 'csquery: mlx5_0:1: cannot read link_downed: the device was removed'
 }
 
 @test "a dangling link is skipped with a word" {
@@ -127,7 +146,7 @@ setup() { new_machine; }
 		ln -sf "$PWD/silence" "$(port_dir "$device:1")/counters/symbol_error"
 	done
 	mkfifo silence
-	run -1 --separate-stderr csq --timeout 3 --csv --no-headings -o device symbol_error
+	run -1 --separate-stderr csq --timeout 1.5 --csv --no-headings -o device symbol_error
 	assert_equal "$output" mlx5_0
 	assert_equal "$(grep -c 'did not answer in time' <<<"$stderr")" 6
 }
@@ -142,7 +161,7 @@ setup() { new_machine; }
 
 @test "--timeout also ends a run whose output is blocked" {
 	mkfifo unread
-	run -1 csq --timeout 0.5 --write unread
+	run -1 csq --timeout 0.3 --write unread
 	assert_contains "$output" '--timeout ran out'
 }
 
@@ -167,6 +186,37 @@ setup() { new_machine; }
 	assert_equal "$(grep -c delta rows)" 1
 }
 
+@test "a closed pipe ends --watch quietly, and kill -9 leaves no reader behind" {
+	run -0 --separate-stderr bash -c "csquery --sysroot '$TREE' --watch 20ms --json | head -n 1"
+	assert_equal "$stderr" ''
+
+	csquery --sysroot "$TREE" --watch 1h >rows 3>&- &
+	wait_until test -s rows
+	reader=$(<"/proc/$!/task/$!/children")
+	[[ $reader ]]
+	kill -KILL $!
+	has_ended() { ! grep -qs '^State:.[^Z]' "/proc/${reader% }/status"; }
+	wait_until has_ended
+}
+
+@test "tables fit a terminal" {
+	set_pma port_xmit_data=123456789012 symbol_error=3
+	csq --state state >/dev/null
+	pass 10
+	set_pma port_xmit_data=133456789012
+	(($(csq --all | wc -L) <= 80 && $(csq ports | wc -L) <= 80))
+	(($(csq --all --state state | wc -L) <= 100))
+}
+
+@test "only describe and flow need libibverbs, and they say so if their program is missing" {
+	refute_contains "$(ldd "$BUILD_DIR/bin/csquery")" libibverbs
+	mkdir bin
+	cp "$BUILD_DIR/bin/csquery" bin
+	bin/csquery --sysroot "$TREE"
+	run -1 bin/csquery describe --known
+	assert_contains "$output" 'lib/rdmakit/csquery-verbs: No such file'
+}
+
 @test "--watch warns when it is faster than the driver's cache" {
 	set_driver lifespan=5000
 	run csq --watch 1 --write /dev/full
@@ -181,7 +231,7 @@ setup() { new_machine; }
 	rm "$(port_dir mlx5_0:3)"/{rate,state}
 	run -0 cells port,state,phys_state,link_layer,rate_gbps,width,speed,lid ports
 	assert_equal "$output" \
-		'1,active,link_up,InfiniBand,100,4x,EDR,18 2,down,polling,Ethernet,2.5,1x,, 3,,link_up,InfiniBand,,,,18'
+		'1,Active,LinkUp,InfiniBand,100,4x,EDR,18 2,Down,Polling,Ethernet,2.5,1x,, 3,,LinkUp,InfiniBand,,,,18'
 	assert_equal "$(cells guid,description ports mlx5_0:1)" '0x0c42a10300650001,node01 HCA-1'
 }
 
@@ -189,11 +239,16 @@ setup() { new_machine; }
 	odd=$'=a"b\e[31m\n\xff|'
 	put "$TREE/sys/class/infiniband/mlx5_0" "node_desc=$odd" "board_id=$odd"
 	echo 1 >"$(port_dir mlx5_0:1)/hw_counters/${odd}_err"
-	assert_contains "$(csq ports)" '=a"b\x1b[31m\x0a\xff'
+	assert_contains "$(csq ports -o +description)" '=a"b\x1b[31m\x0a\xff'
 	assert_equal "$(csq ports --json | jq .description)" '"=a\"b\u001b[31m\n�|"'
 	assert_contains "$(csq ports --csv)" "\"'=a"
 	refute_contains "$(csq)" $'\e'
 	csq --prometheus | promtool check metrics
+	csq check
+	pass 10
+	echo 99 >"$(port_dir mlx5_0:1)/hw_counters/${odd}_err"
+	run -2 csq check --threshold '*_err=1'
+	assert_matches "$output" '^CSQUERY CRITICAL - mlx5_0:1 =a"b.x1b.31m.x0a.xff/_err \+98 in 1h \| [A-Za-z0-9_=; ]+$'
 }
 
 @test "describe gives each counter's set, unit, width, overflow and meaning" {

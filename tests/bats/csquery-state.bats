@@ -146,7 +146,7 @@ since() { cells status,delta,rate --state state "$@"; }
 
 @test "a run that cannot have the state in time prints nothing" {
 	remember
-	run -1 flock state csquery --sysroot "$TREE" --state state --timeout 2
+	run -1 flock state csquery --sysroot "$TREE" --state state --timeout 1
 	assert_equal "$output" 'csquery: state is still in use by another run; giving up'
 }
 
@@ -205,7 +205,8 @@ interrupt_everywhere() { # strace's inject action
 				assert_equal "$(since symbol_error)" ok,0,
 			fi
 			# shellcheck disable=SC2031 # set by the run above
-			((status == 0)) || interrupted=$((interrupted + 1))
+			((status)) || break
+			interrupted=$((interrupted + 1))
 		done
 	done
 	((interrupted >= 6))

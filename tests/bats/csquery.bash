@@ -12,7 +12,8 @@ put() { # folder NAME=VALUE...
 port_dir() { echo "$TREE/sys/class/infiniband/${1%:*}/ports/${1#*:}"; }
 
 # add_port DEV:PORT: an active 100 Gb/s port with the files of a ConnectX adapter, all zero.
-add_port() {
+add_port() (
+	trap - DEBUG # bats would trace each of the fifty writes
 	local dir=$TREE/sys/class/infiniband/${1%:*} port=${1#*:}
 	put "$dir" fw_ver=20.39.1002 board_id=MT_0000000223 hca_type=MT4123 \
 		node_guid=0c42:a103:0065:0001 'node_desc=node01 HCA-1'
@@ -29,7 +30,7 @@ add_port() {
 		req_remote_invalid_request=0 resp_local_length_error=0 roce_adp_retrans{,_to}=0 \
 		roce_slow_restart{,_cnps,_trans}=0 np_{cnp_sent,ecn_marked_roce_packets}=0 \
 		rp_cnp_{handled,ignored}=0 rx_icrc_encapsulated=0
-}
+)
 
 # Each takes NAME=VALUE..., for mlx5_0:1.
 set_port() { put "$(port_dir mlx5_0:1)" "$@"; }

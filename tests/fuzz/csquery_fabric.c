@@ -6,8 +6,8 @@
 #include <infiniband/umad_sm.h>
 
 #include "cmd/csquery/fabric/fabric_source.h"
-#include "cmd/csquery/metrics.h"
-#include "cmd/csquery/records.h"
+#include "cmd/csquery/report/metrics.h"
+#include "cmd/csquery/report/records.h"
 #include "tests/unit/fake_umad.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);

@@ -6,7 +6,7 @@
 
 #include "libcommon/util.h"
 
-#include "cmd/csquery/history_codec.h"
+#include "cmd/csquery/history/codec.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 

@@ -2,7 +2,7 @@
 // Threshold files.
 // Seeds: tests/data/csquery/thresholds
 
-#include "cmd/csquery/thresholds.h"
+#include "cmd/csquery/check/thresholds.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 

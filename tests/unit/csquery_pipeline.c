@@ -38,7 +38,7 @@ static bool count_answer(void *context, const struct query *query, const uint8_t
 	(void)context;
 	(void)mad;
 	trial.answered[query->node]++;
-	return length == MAD_BYTES;
+	return length == IB_MAD_SIZE;
 }
 
 static void count_failure(void *context, const struct query *query, int error)

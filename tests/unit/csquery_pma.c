@@ -44,7 +44,7 @@ static void counters_are_where_libibmad_has_them(void **state)
 			data[i] = (uint8_t)random_next(&seed);
 		assert_int_equal(plan.count, round % 2 ? 22 : 17);
 		pma_prepare(&plan, readings);
-		pma_decode(&plan, round % 2 ? PMA_PORT_COUNTERS_EXT : PMA_PORT_COUNTERS, data,
+		pma_decode(&plan, round % 2 ? IB_GSI_PORT_COUNTERS_EXT : IB_GSI_PORT_COUNTERS, data,
 			   readings);
 		for (size_t i = 0; i < plan.count; i++)
 			assert_int_equal(readings[i].raw, libibmad_value(data, &readings[i]));
@@ -72,15 +72,15 @@ static void a_reset_selects_only_its_counter(void **state)
 	uint8_t basic[IB_PC_DATA_SZ] = { 0 }, ext[IB_PC_DATA_SZ] = { 0 };
 
 	(void)state;
-	assert_true(pma_select_counter(EVERYTHING, PMA_PORT_COUNTERS, PMA_VL15_DROPPED, basic));
-	assert_true(pma_select_counter(EVERYTHING, PMA_PORT_COUNTERS, PMA_XMIT_WAIT, basic));
+	assert_true(pma_select_counter(EVERYTHING, IB_GSI_PORT_COUNTERS, PMA_VL15_DROPPED, basic));
+	assert_true(pma_select_counter(EVERYTHING, IB_GSI_PORT_COUNTERS, PMA_XMIT_WAIT, basic));
 	assert_int_equal(mad_get_field(basic, 0, IB_PC_COUNTER_SELECT_F), 1 << 11);
 	assert_int_equal(mad_get_field(basic, 0, IB_PC_COUNTER_SELECT2_F), 1);
-	assert_true(pma_select_counter(EVERYTHING, PMA_PORT_COUNTERS_EXT, PMA_RCV_DATA, ext));
-	assert_true(pma_select_counter(EVERYTHING, PMA_PORT_COUNTERS_EXT, PMA_XMIT_WAIT, ext));
+	assert_true(pma_select_counter(EVERYTHING, IB_GSI_PORT_COUNTERS_EXT, PMA_RCV_DATA, ext));
+	assert_true(pma_select_counter(EVERYTHING, IB_GSI_PORT_COUNTERS_EXT, PMA_XMIT_WAIT, ext));
 	assert_int_equal(mad_get_field(ext, 0, IB_PC_EXT_COUNTER_SELECT_F), 1 << 1);
 	assert_int_equal(mad_get_field(ext, 0, IB_PC_EXT_COUNTER_SELECT2_F), 1 << 12);
-	assert_false(pma_select_counter(BASIC, PMA_PORT_COUNTERS_EXT, PMA_RCV_DATA, ext));
+	assert_false(pma_select_counter(BASIC, IB_GSI_PORT_COUNTERS_EXT, PMA_RCV_DATA, ext));
 }
 
 int main(void)

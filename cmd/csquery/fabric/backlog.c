@@ -13,13 +13,13 @@ struct waiting {
 
 static struct node_queue *queue_of(struct backlog *backlog, uint32_t node)
 {
-	if (node >= backlog->node_room) {
-		size_t room = 2 * (size_t)node + 64;
+	size_t had = backlog->node_room;
 
-		backlog->nodes = xreallocarray(backlog->nodes, room, sizeof(*backlog->nodes));
-		memset(backlog->nodes + backlog->node_room, 0,
-		       (room - backlog->node_room) * sizeof(*backlog->nodes));
-		backlog->node_room = room;
+	if (node >= had) {
+		backlog->nodes = reserve_array(backlog->nodes, (size_t)node + 1,
+					       &backlog->node_room, sizeof(*backlog->nodes));
+		memset(backlog->nodes + had, 0,
+		       (backlog->node_room - had) * sizeof(*backlog->nodes));
 	}
 	return &backlog->nodes[node];
 }

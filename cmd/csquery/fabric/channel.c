@@ -6,11 +6,11 @@
 #include <infiniband/umad_sa.h>
 #include <infiniband/umad_types.h>
 
+#include "libcommon/ib_wire.h"
 #include "libcommon/message.h"
 
-#include "../snapshot.h"
+#include "cmd/csquery/counters/snapshot.h"
 
-#define PERMISSIVE_LID 0xffff
 #define DEFAULT_PKEY 0x7fff
 #define PKEY_FULL_MEMBER 0x8000
 #define RMPP_BYTES_MAX (64 << 20)
@@ -73,7 +73,7 @@ static int adopt_port(struct channel *channel, umad_port_t *port)
 {
 	int ret = check_port(port);
 
-	channel->local = (struct local_port){
+	channel->local = (struct own_port){
 		.number = port->portnum,
 		.guid = be64toh(port->port_guid),
 		.gid_prefix = be64toh(port->gid_prefix),
@@ -123,9 +123,9 @@ int channel_open(struct channel *channel, const char *ca, int port)
 	umad_port_t found;
 
 	*channel = (struct channel){
-		.outgoing = xcalloc(1, sizeof(ib_user_mad_t) + MAD_BYTES),
-		.incoming = xcalloc(1, sizeof(ib_user_mad_t) + MAD_BYTES),
-		.incoming_room = MAD_BYTES,
+		.outgoing = xcalloc(1, sizeof(ib_user_mad_t) + IB_MAD_SIZE),
+		.incoming = xcalloc(1, sizeof(ib_user_mad_t) + IB_MAD_SIZE),
+		.incoming_room = IB_MAD_SIZE,
 	};
 	if (umad_init() < 0 || umad_get_port(ca, port, &found) < 0)
 		return explain_no_port(ca, port);
@@ -179,7 +179,7 @@ static void register_on_twin(struct channel *channel, enum channel_class class)
 
 int channel_prepare(struct channel *channel, enum channel_class class)
 {
-	const struct local_port *local = &channel->local;
+	const struct own_port *local = &channel->local;
 	struct agent *agent = &channel->agents[class];
 	int ret = agent->open ? 0 : register_on(agent, local->ca, local->number, class);
 
@@ -214,7 +214,7 @@ uint8_t *channel_start(struct channel *channel, enum channel_class class, uint32
 {
 	struct umad_hdr *header = umad_get_mad(channel->outgoing);
 
-	memset(header, 0, MAD_BYTES);
+	memset(header, 0, IB_MAD_SIZE);
 	header->base_version = UMAD_BASE_VERSION;
 	header->mgmt_class = classes[class].class;
 	header->class_version = classes[class].version;
@@ -237,7 +237,7 @@ int channel_send(struct channel *channel, enum channel_class class, struct mad_a
 		.pkey_index = qp ? channel->local.pkey_index : 0,
 	};
 	errno = 0;
-	if (umad_send(agent->port, agent->id, channel->outgoing, MAD_BYTES, timeout_ms, 0) < 0)
+	if (umad_send(agent->port, agent->id, channel->outgoing, IB_MAD_SIZE, timeout_ms, 0) < 0)
 		return errno ? -errno : -EIO;
 	return 0;
 }

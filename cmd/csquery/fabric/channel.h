@@ -2,11 +2,10 @@
 /* The local port, and a libibumad agent on it for each management class. */
 #pragma once
 
+#include <infiniband/mad.h>
 #include <infiniband/umad.h>
 #include <stdbool.h>
 #include <stdint.h>
-
-#define MAD_BYTES 256
 
 enum channel_class {
 	CHANNEL_DIRECTED, /* SMPs by directed route */
@@ -16,7 +15,7 @@ enum channel_class {
 	CHANNEL_CLASSES,
 };
 
-struct local_port {
+struct own_port {
 	char ca[UMAD_CA_NAME_LEN];
 	int number;
 	uint64_t guid;
@@ -28,7 +27,7 @@ struct local_port {
 };
 
 struct channel {
-	struct local_port local;
+	struct own_port local;
 	struct agent {
 		bool open;
 		int port;

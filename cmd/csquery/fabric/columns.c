@@ -25,6 +25,7 @@ const struct column fabric_columns[FABRIC_COLUMNS] = {
 	[COL_COULD_BE] = { "could_be", "if so, what they support" },
 	[COL_WAIT_SHARE] = { "wait_share", "port_xmit_wait as a percentage of the time",
 			     COLUMN_RIGHT },
+	[COL_NOTE] = { "note", "what is unusual in status, link, could_be and wait_share" },
 };
 
 #define SPEEDS(width)                                                                    \
@@ -89,4 +90,29 @@ double wait_share(const struct map *map, const struct sample *sample)
 struct value wait_share_value(const struct map *map, const struct sample *sample)
 {
 	return value_in(UNIT_PERCENT, value_real(100 * wait_share(map, sample)));
+}
+
+static struct text *next_remark(struct text *note)
+{
+	if (note->length)
+		text_add(note, ", ");
+	return note;
+}
+
+struct value note_value(const struct sample *sample, const struct value *values, struct text *note)
+{
+	const struct reading *reading = sample->reading;
+
+	if (reading->status != STATUS_OK && reading->status != STATUS_NEW)
+		text_add(note, reading_status_name(reading->status));
+	if (sample->port->state == PORT_DOWN)
+		text_add(next_remark(note), "no link");
+	else if (values[COL_COULD_BE].text && values[COL_LINK].text)
+		text_printf(next_remark(note), "%s of %s", values[COL_LINK].text,
+			    values[COL_COULD_BE].text);
+	if (values[COL_WAIT_SHARE].kind == VALUE_REAL && values[COL_WAIT_SHARE].real > 0) {
+		text_add(next_remark(note), "waits ");
+		value_print_human(note, &values[COL_WAIT_SHARE]);
+	}
+	return note->length ? value_toned(TONE_WARNING, value_text(text_string(note))) : VALUE_NONE;
 }

@@ -3,9 +3,9 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "../check.h"
-#include "../commands.h"
-#include "../report.h"
+#include "cmd/csquery/check/check.h"
+#include "cmd/csquery/commands.h"
+#include "cmd/csquery/report/report.h"
 #include "fabric_source.h"
 #include "options.h"
 #include "top.h"
@@ -64,6 +64,8 @@ static void settle_view(struct fabric_source *fabric, const struct report_option
 	if (top)
 		fabric->top = (uint32_t)option_uint("--top", top, 1, UINT32_MAX);
 	fabric->all = report->all;
+	/* A cable that has failed outright leaves its errors on a port with no link. */
+	fabric->survey.selection.unlinked = !report->all && !metrics && !top;
 	fabric->summarise = isatty(STDERR_FILENO) && !report->watch;
 	if (report->state || report->watch || top)
 		fabric->survey.depth = SWEEP_COMPARED;

@@ -5,9 +5,10 @@
 #include <errno.h>
 #include <infiniband/umad_sm.h>
 
+#include "libcommon/ib_wire.h"
 #include "libcommon/message.h"
 
-#include "../snapshot.h"
+#include "cmd/csquery/counters/snapshot.h"
 #include "smp.h"
 
 #define HOPS_MAX (UMAD_SMP_MAX_HOPS - 1)
@@ -15,6 +16,7 @@
 struct discovery {
 	struct pipeline pipeline;
 	struct map *map;
+	bool for_saving; /* so ask what only a topology file shows too */
 	int local_error;
 };
 
@@ -118,7 +120,7 @@ static bool build(void *context, const struct query *query, uint8_t *mad, struct
 	if (query->tries)
 		reroute(map, query);
 	smp->mkey = htobe64(discovery->pipeline.transport->m_key);
-	smp->dr_slid = smp->dr_dlid = htobe16(UINT16_MAX);
+	smp->dr_slid = smp->dr_dlid = htobe16(PERMISSIVE_LID);
 	route_through(map, last_hop(map, query), smp);
 	return true;
 }
@@ -227,7 +229,8 @@ static void ask_switch_ports(struct discovery *discovery, uint32_t index)
 	for (uint32_t i = 0; i < node->port_count; i++)
 		ask(discovery, node->first_port + 1 + (i + index) % node->port_count,
 		    UMAD_SM_ATTR_PORT_INFO, 0);
-	ask(discovery, node->first_port, UMAD_SM_ATTR_SWITCH_INFO, QUERY_OPTIONAL);
+	if (discovery->for_saving)
+		ask(discovery, node->first_port, UMAD_SM_ATTR_SWITCH_INFO, QUERY_OPTIONAL);
 }
 
 /* Either end's word will do, and only one of them may know of FDR10. */
@@ -342,12 +345,12 @@ static void fail(void *context, const struct query *query, int error)
 	}
 }
 
-int discover(struct transport *transport, struct map *map)
+int discover(struct transport *transport, struct map *map, bool for_saving)
 {
 	static const struct pipeline_ops ops = { CHANNEL_DIRECTED, "discovering", build, answer,
 						 fail };
-	const struct local_port *local = &transport->channel.local;
-	struct discovery discovery = { .map = map };
+	const struct own_port *local = &transport->channel.local;
+	struct discovery discovery = { .map = map, .for_saving = for_saving };
 	int ret;
 
 	pipeline_init(&discovery.pipeline, transport, &ops, &discovery);

@@ -6,4 +6,4 @@
 #include "pipeline.h"
 
 /* Fills an empty @map. What did not answer is noted in it; only the local node must. */
-int discover(struct transport *transport, struct map *map);
+int discover(struct transport *transport, struct map *map, bool for_saving);

@@ -24,13 +24,18 @@ static int read_round(struct source *source, const struct read_request *request,
 
 static void say_all_is_well(const struct map *map)
 {
-	uint32_t read = 0;
+	uint32_t read = 0, unlinked = 0;
 
-	for (uint32_t port = 0; port < map->topo.port_count; port++)
-		read += map->ports[port].wanted && !map->ports[port].pma_error;
+	for (const struct port_facts *port = map->ports; port < map->ports + map->topo.port_count;
+	     port++) {
+		if (port->wanted && !port->pma_error) {
+			read++;
+			unlinked += port->state == PORT_DOWN;
+		}
+	}
 	if (read)
-		complain("no errors on %u %s; --all shows every counter", read,
-			 read == 1 ? "port" : "ports");
+		complain("no errors on %u %s, %u with no link; --all shows every counter", read,
+			 read == 1 ? "port" : "ports", unlinked);
 }
 
 static void arrange(struct source *source, struct snapshot *snapshot)
@@ -72,9 +77,10 @@ static void port_values(const struct source *source, const struct port *port, st
 }
 
 static void sample_values(const struct source *source, const struct sample *sample,
-			  struct value *values)
+			  struct value *values, struct text *scratch)
 {
 	values[COL_WAIT_SHARE] = wait_share_value(map_of(source), sample);
+	values[COL_NOTE] = note_value(sample, values, scratch);
 }
 
 /* arrange() has already left only what is to be seen, for every format alike. */
@@ -142,10 +148,11 @@ void fabric_source_init(struct fabric_source *fabric)
 		.default_allowed_ns = ALLOWED_NS,
 		.columns = fabric_columns,
 		.column_count = FABRIC_COLUMNS,
-		.table_first = "node,port",
-		.table_last = fabric->survey.depth == SWEEP_COMPARED ?
-				      "wait_share,peer,peer_port,link,could_be" :
-				      "peer,peer_port,link,could_be",
+		.table = fabric->all ? "node,port,counter,value,note" :
+				       "node,port,counter,value,peer,peer_port,note",
+		.table_with_history = fabric->all ?
+					      "node,port,counter,value,rate,note" :
+					      "node,port,counter,value,delta,peer,peer_port,note",
 		.metric_prefix = "csquery_fabric_",
 		.own_metric_prefix = "csquery_fabric_",
 	};

@@ -13,7 +13,7 @@ struct fabric_source {
 	bool summarise; /* on stderr, so that an empty list is not mistaken for no result */
 };
 
-/* A table's columns depend on .survey.depth. */
+/* A table's columns depend on .all. */
 void fabric_source_init(struct fabric_source *fabric);
 
 /* As report_view.print(). */

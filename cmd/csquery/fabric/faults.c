@@ -95,18 +95,29 @@ static bool report_node(const struct map *map, uint32_t index, bool everything, 
 	return any || unread.count;
 }
 
-bool report_faults(const struct map *map, const struct targets *selection, const char *file)
+static void report_unmatched(const struct map *map, const struct node_target *target)
+{
+	struct near_names near = { .wanted = target->name ? target->name : "" };
+
+	if (target->name)
+		targets_offer_names(map, &near);
+	/* At a distance of 0 the name is right, and the port or the type of node is not. */
+	complain("%s: no such %s was found%s", target->text,
+		 target->port == ANY_PORT ? "node" : "node or linked port",
+		 near.distance ? near_hint(&near) : "");
+}
+
+bool report_faults(const struct map *map, const struct node_targets *selection, const char *file)
 {
 	bool any = false, everything = !selection->count;
 
 	/* What was not found, and more of what a pattern means, may be among the dead. */
 	for (size_t i = 0; i < selection->count; i++) {
-		const struct target *target = &selection->list[i];
+		const struct node_target *target = &selection->list[i];
 
 		everything |= !target->matched || (target->name && strpbrk(target->name, "*?["));
 		if (!target->matched) {
-			complain("%s: no such %s was found", target->text,
-				 target->port == ANY_PORT ? "node" : "node or linked port");
+			report_unmatched(map, target);
 			any = true;
 		}
 	}

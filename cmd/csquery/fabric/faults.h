@@ -8,4 +8,4 @@
  * Returns whether there was anything to say. @file is the topology file that @map is from, or NULL.
  * With targets, only what concerns them is a fault.
  */
-bool report_faults(const struct map *map, const struct targets *selection, const char *file);
+bool report_faults(const struct map *map, const struct node_targets *selection, const char *file);

@@ -6,22 +6,16 @@
 
 #include "libcommon/message.h"
 
-static void *extend(void *array, size_t *room, size_t count, size_t size)
-{
-	if (count <= *room)
-		return array;
-	*room = 2 * count;
-	return xreallocarray(array, *room, size);
-}
-
 int map_add_node(struct map *map, enum topo_node_type type, uint64_t guid, unsigned int ports)
 {
 	int node = topo_add_node(&map->topo, type, guid, ports);
 
 	if (node < 0)
 		return node;
-	map->nodes = extend(map->nodes, &map->node_room, map->topo.node_count, sizeof(*map->nodes));
-	map->ports = extend(map->ports, &map->port_room, map->topo.port_count, sizeof(*map->ports));
+	map->nodes = reserve_array(map->nodes, map->topo.node_count, &map->node_room,
+				   sizeof(*map->nodes));
+	map->ports = reserve_array(map->ports, map->topo.port_count, &map->port_room,
+				   sizeof(*map->ports));
 	map->nodes[node] = (struct node_facts){ .via = TOPO_NONE };
 	memset(&map->ports[map->topo.nodes[node].first_port], 0, (ports + 1) * sizeof(*map->ports));
 	return node;

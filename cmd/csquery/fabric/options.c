@@ -31,7 +31,7 @@ static struct pacing parse_pacing(const struct fabric_options *options)
 	return pacing;
 }
 
-static void parse_targets(struct targets *selection, struct args targets)
+static void parse_targets(struct node_targets *selection, struct args targets)
 {
 	selection->list = xcalloc(targets.count, sizeof(*selection->list));
 	for (; selection->count < targets.count; selection->count++) {

@@ -20,7 +20,8 @@ struct fabric_options {
 #define FABRIC_OPTIONS(options) \
 	{ "switches", 0, POPT_ARG_NONE, &(options)->switches, 0, "only switches", NULL }, \
 	{ "cas", 0, POPT_ARG_NONE, &(options)->cas, 0, "only channel adapters", NULL }, \
-	{ "Ca", 'C', POPT_ARG_STRING, &(options)->ca, 0, "send from this local device", "NAME" }, \
+	{ "hca", 0, POPT_ARG_STRING, &(options)->ca, 0, "send from this local device", "NAME" }, \
+	{ "Ca", 'C', POPT_ARG_STRING, &(options)->ca, 0, "the same, as in the diags", "NAME" }, \
 	{ "Port", 'P', POPT_ARG_STRING, &(options)->port, 0, "and this port of it", "N" }, \
 	{ "node-name-map", 0, POPT_ARG_STRING, &(options)->node_name_map, 0, \
 	  "names for node GUIDs", "FILE" }, \

@@ -177,7 +177,7 @@ static void take_answer(struct pipeline *pipeline, struct slot *slot, const stru
 		if (status)
 			fail_query(pipeline, query, -EREMOTEIO);
 		else if (be16toh(header->attr_id) != query->attribute ||
-			 (arrival->length < MAD_BYTES && pipeline->ops->class != CHANNEL_SA) ||
+			 (arrival->length < IB_MAD_SIZE && pipeline->ops->class != CHANNEL_SA) ||
 			 !pipeline->ops->answer(pipeline->context, query, arrival->mad,
 						arrival->length))
 			fail_query(pipeline, query, -EBADMSG);
@@ -279,7 +279,7 @@ static int exchange(struct pipeline *pipeline)
 int pipeline_run(struct pipeline *pipeline)
 {
 	struct transport *transport = pipeline->transport;
-	const struct local_port *local = &transport->channel.local;
+	const struct own_port *local = &transport->channel.local;
 	int ret = 0;
 
 	if (pipeline->backlog.count)

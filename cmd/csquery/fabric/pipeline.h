@@ -35,7 +35,7 @@ struct pipeline_ops {
 	/* Completes the Get in @mad, or returns false if the query is no longer needed. */
 	bool (*build)(void *context, const struct query *query, uint8_t *mad,
 		      struct mad_address *to);
-	/* @mad has MAD_BYTES unless it is from the SA. Returns false if it makes no sense. */
+	/* @mad has IB_MAD_SIZE unless it is from the SA. Returns false if it makes no sense. */
 	bool (*answer)(void *context, const struct query *query, const uint8_t *mad, size_t length);
 	/* Optional. -ETIMEDOUT, -EREMOTEIO (a bad status), -EBADMSG or -ETIME (the deadline). */
 	void (*fail)(void *context, const struct query *query, int error);

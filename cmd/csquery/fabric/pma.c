@@ -81,8 +81,8 @@ static bool attribute_has(uint16_t capabilities, uint16_t attribute, const struc
 {
 	if (layout->needs & ~capabilities)
 		return false;
-	return attribute == PMA_PORT_COUNTERS ? layout->basic_width :
-						layout->ext_needs & capabilities;
+	return attribute == IB_GSI_PORT_COUNTERS ? layout->basic_width :
+						   layout->ext_needs & capabilities;
 }
 
 struct pma_plan pma_plan(uint16_t capabilities, bool errors_only)
@@ -94,11 +94,11 @@ struct pma_plan pma_plan(uint16_t capabilities, bool errors_only)
 
 		if (errors_only && known_counters[counter].role != ROLE_ERROR)
 			continue;
-		if (attribute_has(capabilities, PMA_PORT_COUNTERS_EXT, layout)) {
+		if (attribute_has(capabilities, IB_GSI_PORT_COUNTERS_EXT, layout)) {
 			plan.fields[plan.count++] =
 				(struct pma_field){ counter, 64, layout->ext_bit };
 			plan.uses_ext = true;
-		} else if (attribute_has(capabilities, PMA_PORT_COUNTERS, layout)) {
+		} else if (attribute_has(capabilities, IB_GSI_PORT_COUNTERS, layout)) {
 			plan.fields[plan.count++] =
 				(struct pma_field){ counter, layout->basic_width,
 						    layout->basic_bit };
@@ -157,7 +157,7 @@ bool pma_select_counter(uint16_t capabilities, uint16_t attribute, enum pma_coun
 			uint8_t *data)
 {
 	const struct layout *layout = &layouts[counter];
-	bool basic = attribute == PMA_PORT_COUNTERS;
+	bool basic = attribute == IB_GSI_PORT_COUNTERS;
 	unsigned int bit = basic ? layout->basic_select : layout->ext_select;
 	uint8_t *lowest = data + SELECT_OFFSET + 1;
 

@@ -2,15 +2,11 @@
 /* The performance agent's attributes: which to ask for, and what they hold. No I/O. */
 #pragma once
 
-#include "../snapshot.h"
+#include <infiniband/mad.h>
 
-#define PMA_DATA_OFFSET 64
+#include "cmd/csquery/counters/snapshot.h"
+
 #define PMA_ALL_PORTS 0xff
-
-#define PMA_CLASS_PORT_INFO 0x0001
-#define PMA_PORT_SAMPLES_CONTROL 0x0010
-#define PMA_PORT_COUNTERS 0x0012
-#define PMA_PORT_COUNTERS_EXT 0x001d
 
 /* From ClassPortInfo. */
 enum pma_capability {
@@ -35,7 +31,7 @@ struct pma_plan {
 	} fields[PMA_COUNTERS];
 };
 
-/* Each @data is the attribute, at PMA_DATA_OFFSET in the MAD. */
+/* Each @data is the attribute, at IB_PC_DATA_OFFS in the MAD. */
 uint16_t pma_capabilities(const uint8_t *data);
 struct pma_plan pma_plan(uint16_t capabilities, bool errors_only);
 
@@ -56,5 +52,5 @@ bool pma_select_counter(uint16_t capabilities, uint16_t attribute, enum pma_coun
 
 static inline uint16_t pma_attribute_of_width(uint8_t width)
 {
-	return width == 64 ? PMA_PORT_COUNTERS_EXT : PMA_PORT_COUNTERS;
+	return width == 64 ? IB_GSI_PORT_COUNTERS_EXT : IB_GSI_PORT_COUNTERS;
 }

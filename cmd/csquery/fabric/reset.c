@@ -28,11 +28,11 @@ static bool build(void *context, const struct query *query, uint8_t *mad, struct
 
 	*to = pma_address(reset->map, index);
 	((struct umad_hdr *)mad)->method = UMAD_METHOD_SET;
-	pma_select_port(mad + PMA_DATA_OFFSET, (uint8_t)port->number);
+	pma_select_port(mad + IB_PC_DATA_OFFS, (uint8_t)port->number);
 	for (uint16_t i = 0; i < port->count; i++)
 		if (readings[i].raw)
 			any |= pma_select_counter(capabilities, query->attribute,
-						  readings[i].counter, mad + PMA_DATA_OFFSET);
+						  readings[i].counter, mad + IB_PC_DATA_OFFS);
 	return any;
 }
 
@@ -58,7 +58,7 @@ static void fail(void *context, const struct query *query, int error)
 
 	progress_clear(&reset->pipeline.transport->progress);
 	complain("cannot reset the %s counters of %s:%u: it %s",
-		 query->attribute == PMA_PORT_COUNTERS ? "basic" : "extended", port->name,
+		 query->attribute == IB_GSI_PORT_COUNTERS ? "basic" : "extended", port->name,
 		 port->number, query_error_text(error));
 	reset->error = error;
 }
@@ -73,8 +73,8 @@ int reset_counters(struct transport *transport, const struct map *map, struct sn
 	for (uint32_t row = 0; row < snapshot->port_count; row++) {
 		uint32_t node = map->topo.ports[swept_port(map, &snapshot->ports[row])].node;
 
-		pipeline_ask(&reset.pipeline, node, row, PMA_PORT_COUNTERS, 0);
-		pipeline_ask(&reset.pipeline, node, row, PMA_PORT_COUNTERS_EXT, 0);
+		pipeline_ask(&reset.pipeline, node, row, IB_GSI_PORT_COUNTERS, 0);
+		pipeline_ask(&reset.pipeline, node, row, IB_GSI_PORT_COUNTERS_EXT, 0);
 	}
 	ret = pipeline_run(&reset.pipeline);
 	return ret ? ret : reset.error;

@@ -49,7 +49,7 @@ static bool build(void *context, const struct query *query, uint8_t *mad, struct
 {
 	const struct inquiry *inquiry = context;
 	const struct transport *transport = inquiry->pipeline.transport;
-	const struct local_port *local = &transport->channel.local;
+	const struct own_port *local = &transport->channel.local;
 	struct umad_sa_packet *packet = (struct umad_sa_packet *)mad;
 
 	*to = (struct mad_address){ local->sm_lid, local->sm_sl };

@@ -10,7 +10,7 @@
 #include "libcommon/replace.h"
 #include "libcommon/watch.h"
 
-#include "../hash.h"
+#include "cmd/csquery/counters/hash.h"
 #include "discover.h"
 #include "faults.h"
 #include "subnet_admin.h"
@@ -64,7 +64,7 @@ static int rediscover(struct survey *survey)
 {
 	struct map fresh = { .names = survey->map.names };
 	int64_t start_ns = clock_ns(CLOCK_MONOTONIC);
-	int ret = discover(&survey->transport, &fresh);
+	int ret = discover(&survey->transport, &fresh, survey->save_topology);
 
 	map_recall_peers(&fresh, &survey->map);
 	map_free(&survey->map);

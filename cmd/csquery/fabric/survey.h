@@ -2,7 +2,7 @@
 /* One round of reading a fabric: from a map that is at hand if it holds, else from a new one. */
 #pragma once
 
-#include "../source.h"
+#include "cmd/csquery/source.h"
 #include "sweep.h"
 #include "targets.h"
 
@@ -15,7 +15,7 @@ struct survey {
 	int sl;
 	const char *topology;
 	const char *save_topology;
-	struct targets selection;
+	struct node_targets selection;
 	enum sweep_depth depth;
 
 	struct transport transport;

@@ -87,16 +87,16 @@ static void ask_each_port(struct sweep *sweep, uint32_t address)
 			continue;
 		add_row(sweep, port, plan);
 		if (plan->uses_basic)
-			pipeline_ask(&sweep->pipeline, node, port, PMA_PORT_COUNTERS, 0);
+			pipeline_ask(&sweep->pipeline, node, port, IB_GSI_PORT_COUNTERS, 0);
 		if (plan->uses_ext)
-			pipeline_ask(&sweep->pipeline, node, port, PMA_PORT_COUNTERS_EXT, 0);
+			pipeline_ask(&sweep->pipeline, node, port, IB_GSI_PORT_COUNTERS_EXT, 0);
 	}
 }
 
 /* The query for a switch's totals is the only optional one for counters. */
 static bool is_for_totals(const struct query *query)
 {
-	return query->flags & QUERY_OPTIONAL && query->attribute != PMA_PORT_SAMPLES_CONTROL;
+	return query->flags & QUERY_OPTIONAL && query->attribute != IB_GSI_PORT_SAMPLES_CONTROL;
 }
 
 static void ask_for_counters(struct sweep *sweep, uint32_t address)
@@ -106,8 +106,8 @@ static void ask_for_counters(struct sweep *sweep, uint32_t address)
 	if (sweep->depth == SWEEP_ERRORS && !own->number &&
 	    sweep->map->ports[address].pma_capabilities & PMA_HAS_TOTALS)
 		pipeline_ask(&sweep->pipeline, own->node, address,
-			     plan_for(sweep, address)->uses_ext ? PMA_PORT_COUNTERS_EXT :
-								  PMA_PORT_COUNTERS,
+			     plan_for(sweep, address)->uses_ext ? IB_GSI_PORT_COUNTERS_EXT :
+								  IB_GSI_PORT_COUNTERS,
 			     QUERY_OPTIONAL);
 	else
 		ask_each_port(sweep, address);
@@ -119,8 +119,8 @@ static bool build(void *context, const struct query *query, uint8_t *mad, struct
 	uint8_t number = sweep->map->topo.ports[query->port].number;
 
 	*to = pma_address(sweep->map, query->port);
-	if (query->attribute != PMA_CLASS_PORT_INFO)
-		pma_select_port(mad + PMA_DATA_OFFSET,
+	if (query->attribute != CLASS_PORT_INFO)
+		pma_select_port(mad + IB_PC_DATA_OFFS,
 				is_for_totals(query) ? PMA_ALL_PORTS : number);
 	return true;
 }
@@ -136,7 +136,7 @@ static void consider_tick(struct sweep *sweep, const struct query *query, const 
 	if (!wait || !wait->raw)
 		return;
 	node->tick_asked = true;
-	pipeline_ask(&sweep->pipeline, query->node, query->port, PMA_PORT_SAMPLES_CONTROL,
+	pipeline_ask(&sweep->pipeline, query->node, query->port, IB_GSI_PORT_SAMPLES_CONTROL,
 		     QUERY_OPTIONAL);
 }
 
@@ -177,17 +177,17 @@ static void take_totals(struct sweep *sweep, struct query query, const uint8_t *
 
 static bool answer(void *context, const struct query *query, const uint8_t *mad, size_t length)
 {
-	const uint8_t *data = mad + PMA_DATA_OFFSET;
+	const uint8_t *data = mad + IB_PC_DATA_OFFS;
 	struct sweep *sweep = context;
 	struct map *map = sweep->map;
 	uint32_t address = map_address(map, query->port);
 
 	(void)length;
 	map->ports[address].answered = true;
-	if (query->attribute == PMA_CLASS_PORT_INFO) {
+	if (query->attribute == CLASS_PORT_INFO) {
 		map->ports[address].pma_capabilities = pma_capabilities(data);
 		ask_for_counters(sweep, address);
-	} else if (query->attribute == PMA_PORT_SAMPLES_CONTROL) {
+	} else if (query->attribute == IB_GSI_PORT_SAMPLES_CONTROL) {
 		map->nodes[query->node].tick = pma_tick(data) + 1;
 	} else if (is_for_totals(query)) {
 		take_totals(sweep, *query, data);
@@ -203,11 +203,11 @@ static void fail(void *context, const struct query *query, int error)
 
 	if (error == -EREMOTEIO)
 		sweep->map->ports[map_address(sweep->map, query->port)].answered = true;
-	if (query->attribute == PMA_CLASS_PORT_INFO)
+	if (query->attribute == CLASS_PORT_INFO)
 		give_up_on(sweep, query->port, error);
 	else if (is_for_totals(query))
 		ask_each_port(sweep, query->port);
-	else if (query->attribute != PMA_PORT_SAMPLES_CONTROL)
+	else if (query->attribute != IB_GSI_PORT_SAMPLES_CONTROL)
 		sweep->map->ports[query->port].pma_error = (uint8_t)-error;
 }
 
@@ -257,7 +257,7 @@ static void ask_every_lid(struct sweep *sweep)
 			ask_for_counters(sweep, address);
 		else
 			pipeline_ask(&sweep->pipeline, map->topo.ports[address].node, address,
-				     PMA_CLASS_PORT_INFO, 0);
+				     CLASS_PORT_INFO, 0);
 	}
 	free(claims);
 }

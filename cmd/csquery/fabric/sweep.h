@@ -2,13 +2,12 @@
 /* Reads the counters of a map's wanted ports, checks whose they are, and clears them. */
 #pragma once
 
-#include "../snapshot.h"
+#include "cmd/csquery/counters/snapshot.h"
 #include "map.h"
 #include "pipeline.h"
 
 enum sweep_depth {
-	SWEEP_ERRORS, /* only error counters, and no port that a switch's totals show to have none
-		       */
+	SWEEP_ERRORS, /* only errors, and no port that a switch's totals show to have none */
 	SWEEP_ALL,
 	SWEEP_COMPARED, /* all, and what is needed to compare it with another sweep */
 };

@@ -20,7 +20,7 @@ static bool consists_of(const char *text, const char *characters)
 	return *text && !text[strspn(text, characters)];
 }
 
-static const char *parse_number(struct target *target, const char *text)
+static const char *parse_number(struct node_target *target, const char *text)
 {
 	if (strlen(text) == GUID_DIGITS && consists_of(text, HEXADECIMAL)) {
 		target->number = strtoull(text, NULL, 16);
@@ -36,14 +36,14 @@ static const char *parse_number(struct target *target, const char *text)
 	return target->number ? NULL : "no port has LID or GUID 0";
 }
 
-const char *target_parse(struct target *target, const char *text)
+const char *target_parse(struct node_target *target, const char *text)
 {
 	char *name = xstrdup(text);
 	char *colon = strrchr(name, ':');
 	const char *fault = NULL;
 	uint64_t port;
 
-	*target = (struct target){ .text = text, .port = ANY_PORT };
+	*target = (struct node_target){ .text = text, .port = ANY_PORT };
 	if (colon && consists_of(colon + 1, DECIMAL)) {
 		if (parse_uint(colon + 1, TOPO_NODE_PORTS_MAX, &port))
 			fault = "a port's number is at most 254";
@@ -60,7 +60,7 @@ const char *target_parse(struct target *target, const char *text)
 	return fault;
 }
 
-void targets_free(struct targets *selection)
+void targets_free(struct node_targets *selection)
 {
 	for (size_t i = 0; i < selection->count; i++)
 		free(selection->list[i].name);
@@ -79,29 +79,43 @@ static bool part_matches(const char *glob, const char *text, size_t length)
 	return !fnmatch(glob, part, FNM_CASEFOLD);
 }
 
-/* The whole name, or the host's or managed switch's name within it. */
+/* The host's or managed switch's name within a node's. */
+static struct span short_name(const char *name)
+{
+	if (strncmp(name, MANAGED_PREFIX, strlen(MANAGED_PREFIX)) != 0)
+		return (struct span){ name, strchrnul(name, ' ') };
+	return (struct span){ name + strlen(MANAGED_PREFIX), strchrnul(name, ':') };
+}
+
 static bool name_matches(const char *glob, const char *name)
 {
+	const struct span part = short_name(name);
 	size_t length = strlen(name);
 
 	while (length && name[length - 1] == ' ')
 		length--;
-	if (part_matches(glob, name, length))
-		return true;
-	if (strncmp(name, MANAGED_PREFIX, strlen(MANAGED_PREFIX)) != 0)
-		return part_matches(glob, name, strcspn(name, " "));
-	name += strlen(MANAGED_PREFIX);
-	return part_matches(glob, name, strcspn(name, ":"));
+	return part_matches(glob, name, length) || part_matches(glob, part.at, span_length(part));
 }
 
-static bool type_is_selected(const struct targets *selection, enum topo_node_type type)
+void targets_offer_names(const struct map *map, struct near_names *near)
+{
+	for (uint32_t node = 0; node < map->topo.node_count; node++) {
+		const char *name = map_node_name(map, node);
+		char part[TOPO_DESC_MAX + 1];
+
+		snprintf(part, sizeof(part), "%.*s", SPAN_ARGS(short_name(name)));
+		near_offer(near, strpbrk(near->wanted, " ;") ? name : part);
+	}
+}
+
+static bool type_is_selected(const struct node_targets *selection, enum topo_node_type type)
 {
 	return (!selection->switches && !selection->cas) ||
 	       (selection->switches && type == TOPO_SWITCH) || (selection->cas && type == TOPO_CA);
 }
 
 struct search {
-	const struct targets *selection;
+	const struct node_targets *selection;
 	struct map *map;
 	const struct history *history;
 };
@@ -115,7 +129,7 @@ static bool is_of_interest(const struct search *search, const struct topo_node *
 		return true;
 	if (node->type != TOPO_SWITCH)
 		return false;
-	if (search->map->ports[port].fault == FAULT_PORT_INFO)
+	if (search->selection->unlinked || search->map->ports[port].fault == FAULT_PORT_INFO)
 		return true;
 	past = history_find(search->history, node->guid, own->number);
 	return past && past->was_active;
@@ -147,7 +161,7 @@ static bool has_address(const struct topo_port *port, uint64_t number)
 	return port->lid && number >= port->lid && number - port->lid < 1U << port->lmc;
 }
 
-static bool want_by_number(const struct search *search, const struct target *target)
+static bool want_by_number(const struct search *search, const struct node_target *target)
 {
 	const struct topology *topo = &search->map->topo;
 	uint32_t node =
@@ -164,7 +178,7 @@ static bool want_by_number(const struct search *search, const struct target *tar
 	return false;
 }
 
-static bool want_by_name(const struct search *search, const struct target *target)
+static bool want_by_name(const struct search *search, const struct node_target *target)
 {
 	bool found = false;
 
@@ -179,7 +193,7 @@ static bool want_by_name(const struct search *search, const struct target *targe
 	return found;
 }
 
-bool targets_apply(struct targets *selection, struct map *map, const struct history *history)
+bool targets_apply(struct node_targets *selection, struct map *map, const struct history *history)
 {
 	const struct search search = { selection, map, history };
 	bool all_matched = true;
@@ -187,7 +201,7 @@ bool targets_apply(struct targets *selection, struct map *map, const struct hist
 	for (uint32_t node = 0; !selection->count && node < map->topo.node_count; node++)
 		want(&search, node, ANY_PORT);
 	for (size_t i = 0; i < selection->count; i++) {
-		struct target *target = &selection->list[i];
+		struct node_target *target = &selection->list[i];
 
 		target->matched = (target->name ? want_by_name : want_by_number)(&search, target);
 		all_matched &= target->matched;
@@ -195,7 +209,7 @@ bool targets_apply(struct targets *selection, struct map *map, const struct hist
 	return all_matched;
 }
 
-bool targets_cover(const struct targets *selection, const struct map *map,
+bool targets_cover(const struct node_targets *selection, const struct map *map,
 		   const struct past_port *port)
 {
 	uint32_t node = topo_find_node(&map->topo, port->id);
@@ -203,7 +217,7 @@ bool targets_cover(const struct targets *selection, const struct map *map,
 	if (node != TOPO_NONE && !type_is_selected(selection, map->topo.nodes[node].type))
 		return false;
 	for (size_t i = 0; i < selection->count; i++) {
-		const struct target *target = &selection->list[i];
+		const struct node_target *target = &selection->list[i];
 
 		if ((target->port == ANY_PORT || (uint32_t)target->port == port->number) &&
 		    (target->name ? name_matches(target->name, port->name) :

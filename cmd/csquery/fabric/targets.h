@@ -2,12 +2,12 @@
 /* Which ports the user asked for. No I/O. */
 #pragma once
 
-#include "../history.h"
+#include "cmd/csquery/history/history.h"
 #include "map.h"
 
 #define ANY_PORT (-1)
 
-struct target {
+struct node_target {
 	const char *text; /* as typed */
 	char *name;	  /* a name or glob; NULL for a LID or GUID */
 	uint64_t number;  /* a LID up to TOPO_LID_MAX, and a GUID above that */
@@ -16,23 +16,27 @@ struct target {
 };
 
 /* All zeros selects every linked port. */
-struct targets {
-	struct target *list;
+struct node_targets {
+	struct node_target *list;
 	size_t count;
 	bool switches; /* with neither, nodes of any type */
 	bool cas;
+	bool unlinked; /* switches' ports with no link too */
 };
 
 /* Returns NULL, or what is wrong with @text. */
-const char *target_parse(struct target *target, const char *text);
-void targets_free(struct targets *selection);
+const char *target_parse(struct node_target *target, const char *text);
+void targets_free(struct node_targets *selection);
 
 /*
- * Marks the wanted ports of @map and the targets that matched, and returns whether all did. A port
- * with no link is wanted only if it is named by number, or @history has seen it active.
+ * Marks the wanted ports of @map and the targets that matched, and returns whether all did. Without
+ * .unlinked, a port with no link must be named by number, or @history must have seen it active.
  */
-bool targets_apply(struct targets *selection, struct map *map, const struct history *history);
+bool targets_apply(struct node_targets *selection, struct map *map, const struct history *history);
+
+/* Offers each name by which a node of @map can be chosen. */
+void targets_offer_names(const struct map *map, struct near_names *near);
 
 /* Whether a port that is no longer found would have been selected. */
-bool targets_cover(const struct targets *selection, const struct map *map,
+bool targets_cover(const struct node_targets *selection, const struct map *map,
 		   const struct past_port *port);

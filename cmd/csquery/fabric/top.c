@@ -36,8 +36,8 @@ void top_layout_init(struct record_layout *layout)
 	memcpy(layout->columns + TOP_COLUMNS, fabric_columns, sizeof(fabric_columns));
 	layout->type = (struct record_type){
 		.columns = layout->columns,
-		.count = TOP_COLUMNS + FABRIC_COLUMNS,
-		.brief = "node,port,xmit_rate,rcv_rate,link_use,wait_share,peer,peer_port,link",
+		.count = TOP_COLUMNS + COL_NOTE, /* which is about one counter */
+		.brief = "node,port,xmit_rate,rcv_rate,link_use,wait_share,peer,peer_port",
 	};
 }
 
@@ -46,8 +46,7 @@ static struct value rate_of(const struct snapshot *snapshot, const struct port *
 {
 	const struct sample sample = { snapshot, port, find_reading(snapshot, port, counter) };
 
-	/* A 32-bit data counter fills in seconds, and then stands still however busy the link is.
-	 */
+	/* A 32-bit data counter fills in seconds, then stands still however busy the link. */
 	if (!sample.reading || sample.reading->status == STATUS_SATURATED)
 		return VALUE_NONE;
 	return sample_rate(&sample);

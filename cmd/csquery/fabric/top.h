@@ -2,7 +2,7 @@
 /* --top: one record for each of the busiest links. */
 #pragma once
 
-#include "../records.h"
+#include "cmd/csquery/report/records.h"
 #include "map.h"
 
 void top_layout_init(struct record_layout *layout);

@@ -2,7 +2,7 @@
 /* Which of a sweep's ports and counters a report lists, and in what order. No I/O. */
 #pragma once
 
-#include "../source.h"
+#include "cmd/csquery/source.h"
 #include "map.h"
 
 /* Each sorts @snapshot's ports and drops the ports and readings that are not to be listed. */

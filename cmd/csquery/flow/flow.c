@@ -9,7 +9,7 @@
 
 #include "cmd/csquery/commands.h"
 #include "cmd/csquery/local/selection.h"
-#include "cmd/csquery/records.h"
+#include "cmd/csquery/report/records.h"
 #include "cmd/csquery/time_limit.h"
 
 #include "verbs.h"
@@ -44,8 +44,10 @@ struct flow_run {
 };
 
 /* A flow has the records of any other counter, and no use for the rest of a source. */
-static const struct source flow_source = { .ops = &(const struct source_ops){ 0 },
-					   .table_first = "device,port" };
+static const struct source flow_source = {
+	.ops = &(const struct source_ops){ 0 },
+	.table_with_history = "device,port,counter,value,delta,rate",
+};
 
 static void parse_end(struct flow_end *end, const struct end_options *options, const char *side)
 {
@@ -206,7 +208,6 @@ int flow_command(int argc, const char **argv)
 	int status;
 
 	record_layout_init(&layout, &flow_source, true);
-	layout.type.brief = "device,port,counter,value,delta,rate";
 	targets_add(&selection.wanted, cli_parse(&cli, argc, argv).values[0]);
 	status = run_flow(&flow, &layout.type, selection.wanted.list);
 	selection_free(&selection);

@@ -121,8 +121,7 @@ void flow_rule_build(struct flow_rule *rule, const struct flow_match *match, uin
 		.counters = counters,
 	};
 
-	/* Without DONT_TRAP the packets would end at our queue pair. A sniffer rule cannot count.
-	 */
+	/* Without DONT_TRAP the packets would end at our QP. A sniffer rule cannot count. */
 	*rule = (struct flow_rule){ .attr = { .type = IBV_FLOW_ATTR_NORMAL,
 					      .flags = IBV_FLOW_ATTR_FLAGS_DONT_TRAP,
 					      .size = sizeof(rule->attr),

@@ -99,6 +99,8 @@ static void report_trouble(const struct trouble *trouble, const char *device, ui
 
 	if (trouble->error == -EBADMSG)
 		why = "not a number";
+	else if (trouble->error == -ENODEV)
+		why = "the device was removed";
 	else if (trouble->error == -E2BIG)
 		why = "there are more than 4096 different counters";
 	if (number != WHOLE_DEVICE)
@@ -118,6 +120,8 @@ void local_assemble_port(struct snapshot *snapshot, const char *name,
 
 	snapshot_reserve(snapshot, 1, record->counter_count);
 	readings = snapshot->readings + snapshot->reading_count;
+	if (record->state_error)
+		note_trouble(&trouble, "its state", record->state_error);
 	if (record->error)
 		note_trouble(&trouble, "a folder of counters", record->error);
 	for (uint32_t i = 0; i < record->counter_count && count < UINT16_MAX; i++) {

@@ -8,6 +8,8 @@
 
 #include "libcommon/parse.h"
 
+#include "cmd/csquery/counters/snapshot.h"
+
 #define GBPS_MAX 1e6
 
 struct port_rate attribute_rate(const char *text)
@@ -37,7 +39,7 @@ uint64_t port_rate_bytes(struct port_rate rate, const char *link_layer)
 {
 	uint64_t coded = link_bytes_per_second(rate.width, rate.speed);
 
-	return coded && !strcmp(link_layer, "InfiniBand") ? coded : rate.mbps * UINT64_C(125000);
+	return coded && !strcmp(link_layer, "InfiniBand") ? coded : rate.mbps * BYTES_PER_MEGABIT;
 }
 
 uint8_t attribute_state(const char *text)

@@ -4,7 +4,8 @@
 #include <stdlib.h>
 
 #include "cmd/csquery/commands.h"
-#include "cmd/csquery/records.h"
+#include "cmd/csquery/flow/verbs.h"
+#include "cmd/csquery/report/records.h"
 #include "cmd/csquery/time_limit.h"
 
 #include "view.h"
@@ -39,7 +40,7 @@ static const struct column columns[COL_COUNT] = {
 	[COL_COUNTING] = { "counting", "whether it gives a value now" },
 	[COL_IBA_NAME] = { "iba_name", "its name in perfquery and ibqueryerrors" },
 	[COL_METRIC] = { "metric", "node_exporter's name for it" },
-	[COL_MEANING] = { "meaning", "what it means when it rises", COLUMN_WRAP },
+	[COL_MEANING] = { "meaning", "what it means when it rises" },
 };
 
 static const struct record_type on_port = {
@@ -112,7 +113,8 @@ static int print_known(const struct output_options *options, struct args args)
 
 int describe_command(int argc, const char **argv)
 {
-	static const struct view view = { &on_port, NEED_COUNTERS | NEED_OFFERS, print_port };
+	static const struct view view = { &on_port, NEED_COUNTERS | NEED_OFFERS, print_port,
+					  verbs_has_counters };
 	struct view_options chosen = { 0 };
 	int known = 0;
 	const struct poptOption options[] = {

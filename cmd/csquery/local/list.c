@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 // csquery list and csquery check: the shared report and check, on this host.
 
-#include "cmd/csquery/check.h"
+#include "cmd/csquery/check/check.h"
 #include "cmd/csquery/commands.h"
-#include "cmd/csquery/report.h"
+#include "cmd/csquery/report/report.h"
 
 #include "local.h"
 

@@ -4,28 +4,30 @@
 #include "local.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <unistd.h>
 
 #include "libcommon/watch.h"
 
-#include "cmd/csquery/hash.h"
-#include "cmd/csquery/records.h"
-
-#define CLASS_FOLDER "class/infiniband"
+#include "cmd/csquery/counters/hash.h"
+#include "cmd/csquery/report/records.h"
 
 static int list_devices(struct local_source *local)
 {
-	int root = sysfs_open_root(local->options.sysroot), err;
+	int root, err;
 
+	name_list_free(&local->devices);
+	err = sysfs_list(AT_FDCWD, local->class_path, &local->devices);
+	if (!err)
+		return 0;
+	root = sysfs_open_root(local->options.sysroot);
 	if (root < 0)
 		return root;
-	name_list_free(&local->devices);
-	err = sysfs_list(root, CLASS_FOLDER, &local->devices);
 	close(root);
 	/* The kernel has no such folder until a driver is loaded. */
-	return err && err != -ENOENT ? complain_errno(err, "cannot list %s", local->class_path) : 0;
+	return err == -ENOENT ? 0 : complain_errno(err, "cannot list %s", local->class_path);
 }
 
 static void choose_devices(struct local_source *local)
@@ -241,6 +243,7 @@ static int run_probes(struct local_source *local, const struct read_request *req
 		.live = !local->options.sysroot,
 		.skip_vfs = local->options.skip_vfs,
 		.needs = local->needs,
+		.counts_flows = local->counts_flows,
 		.selection = &local->selection,
 		.history = request->history,
 		.now = request->now,
@@ -320,7 +323,8 @@ const struct source local_source_template = {
 	.ops = &local_ops,
 	.kind = "local",
 	.default_allowed_ns = 10 * NS_PER_S,
-	.table_first = "device,port",
+	.table = "device,port,counter,value,status",
+	.table_with_history = "device,port,counter,value,delta,rate,link_use,status",
 	.metric_prefix = "node_infiniband_",
 	.own_metric_prefix = "csquery_",
 };
@@ -333,8 +337,8 @@ void local_init(struct local_source *local, const struct local_options *options,
 		.options = *options,
 		.args = args,
 		.needs = needs,
-		.class_path =
-			xasprintf("%s/sys/" CLASS_FOLDER, options->sysroot ? options->sysroot : ""),
+		.class_path = xasprintf("%s/sys/class/infiniband",
+					options->sysroot ? options->sysroot : ""),
 	};
 	local->source.sysroot = options->sysroot;
 	selection_exclude(&local->selection, options->exclude);

@@ -2,8 +2,8 @@
 /* This host, or a saved tree, as a source of snapshots. */
 #pragma once
 
-#include "cmd/csquery/crew.h"
 #include "cmd/csquery/source.h"
+#include "crew.h"
 
 #include "probe.h"
 
@@ -31,9 +31,10 @@ struct local_source {
 	struct source source;
 	struct local_options options;
 	struct args args;
-	unsigned int needs;   /* of enum probe_need */
-	int64_t interval_ns;  /* between rounds, if known */
-	bool absence_is_news; /* a port that is gone is for the caller to report */
+	unsigned int needs;	       /* of enum probe_need */
+	counts_flows_fn *counts_flows; /* with NEED_OFFERS */
+	int64_t interval_ns;	       /* between rounds, if known */
+	bool absence_is_news;	       /* a port that is gone is for the caller to report */
 
 	/* Private. */
 	bool started;

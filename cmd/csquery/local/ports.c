@@ -30,8 +30,8 @@ enum {
 static const struct column columns[COL_COUNT] = {
 	[COL_DEVICE] = { "device", "the device's name" },
 	[COL_PORT] = { "port", "its port", COLUMN_RIGHT },
-	[COL_STATE] = { "state", "down, init, armed, active or active_defer" },
-	[COL_PHYS_STATE] = { "phys_state", "such as polling, disabled or link_up" },
+	[COL_STATE] = { "state", "Down, Init, Armed, Active or ActiveDefer" },
+	[COL_PHYS_STATE] = { "phys_state", "such as Polling, Disabled or LinkUp" },
 	[COL_LINK_LAYER] = { "link_layer", "InfiniBand or Ethernet" },
 	[COL_GBPS] = { "rate_gbps", "the link's nominal rate in Gb/s", COLUMN_RIGHT },
 	[COL_WIDTH] = { "width", "its lanes, such as 4x" },
@@ -50,14 +50,13 @@ static const struct column columns[COL_COUNT] = {
 static const struct record_type port_type = {
 	columns,
 	COL_COUNT,
-	.brief = "device,port,state,phys_state,link_layer,rate_gbps,lid,guid,description",
+	.brief = "device,port,state,phys_state,link_layer,rate_gbps,lid,guid",
 };
 
 static const char *physical_state_name(uint8_t state)
 {
 	static const char *const names[] = {
-		NULL,	    "sleep",   "polling",    "disabled",
-		"training", "link_up", "recovering", "phy_test",
+		NULL, "Sleep", "Polling", "Disabled", "Training", "LinkUp", "Recovery", "PhyTest",
 	};
 
 	return state < ARRAY_SIZE(names) ? names[state] : NULL;

@@ -14,7 +14,7 @@
 
 #include "libcommon/watch.h"
 
-#include "cmd/csquery/hash.h"
+#include "cmd/csquery/counters/hash.h"
 
 #define READ_INTO(dir, path, array) sysfs_read(dir, path, array, sizeof(array))
 
@@ -106,8 +106,12 @@ static uint32_t read_number(int dir, const char *path)
 static void read_link(const struct probe *probe, int dir, struct port_record *port)
 {
 	char text[64];
+	ssize_t length = READ_INTO(dir, "state", text);
 
-	READ_INTO(dir, "state", text);
+	/* The kernel gives EINVAL for any PMA query that fails, so only this shows a dead adapter.
+	 */
+	if (length < 0 && length != -ENOENT)
+		port->state_error = (int)length;
 	port->state = attribute_state(text);
 	if (port->state > PORT_ACTIVE_DEFER)
 		port->state = PORT_STATE_UNKNOWN;

@@ -15,6 +15,9 @@ enum probe_need {
 	NEED_OFFERS = 1 << 3,	 /* counters that are not counting: disabled or for flows */
 };
 
+/* Asks verbs, which only some commands are linked with. */
+typedef bool counts_flows_fn(const char *device);
+
 #define NOT_KNOWN UINT32_MAX
 
 /* A device's result is one of these, then for each port a port_record and its counter_records. */
@@ -33,6 +36,7 @@ struct port_record {
 	uint64_t read_ns; /* on CLOCK_MONOTONIC */
 	uint32_t number;
 	uint32_t counter_count;
+	int state_error;
 	int error; /* of a folder of counters that is there but could not be listed */
 	uint32_t lifespan_ms;
 	uint32_t lid;
@@ -71,6 +75,7 @@ struct probe {
 	bool live; /* so netlink and verbs speak of the same devices */
 	bool skip_vfs;
 	unsigned int needs;
+	counts_flows_fn *counts_flows; /* with NEED_OFFERS */
 	const struct selection *selection;
 	const struct history *history;
 	struct moment now;

@@ -7,7 +7,6 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "cmd/csquery/flow/verbs.h"
 #include "cmd/csquery/sets/kernel.h"
 
 #include "probe.h"
@@ -210,7 +209,8 @@ void probe_counters(struct port_probe *port, int device_dir, int dir)
 	read_driver(port, dir);
 	read_cm(port, device_dir, dir);
 	if (port->probe->live && port->probe->needs & NEED_OFFERS &&
-	    !strcmp(port->record.link_layer, "Ethernet") && verbs_has_counters(port->device)) {
+	    !strcmp(port->record.link_layer, "Ethernet") &&
+	    port->probe->counts_flows(port->device)) {
 		add_offer(port, SET_FLOW, "packets", FROM_VERBS);
 		add_offer(port, SET_FLOW, "bytes", FROM_VERBS);
 	}

@@ -5,7 +5,7 @@
 #include "libcommon/cli.h"
 #include "libcommon/sysfs.h"
 
-#include "cmd/csquery/history.h"
+#include "cmd/csquery/history/history.h"
 
 /* clang-format off */
 #define EXCLUDE_OPTION(lists) \

@@ -3,6 +3,7 @@
 
 #include "kernel.h"
 
+#include <errno.h>
 #include <stdlib.h>
 
 #include "libcommon/util.h"
@@ -84,16 +85,12 @@ static void take_owner(struct qp_set *set, const struct rdmanl_attrs *entry)
 
 static int take_set(const struct rdmanl_attrs *entry, void *ctx)
 {
-	struct set_builder builder = { .set = {
-					       .id = (uint32_t)rdmanl_uint(
-						       entry, RDMA_NLDEV_ATTR_STAT_COUNTER_ID,
-						       NO_SET),
-					       .automatic =
-						       rdmanl_uint(entry, RDMA_NLDEV_ATTR_STAT_MODE,
-								   0) == RDMA_COUNTER_MODE_AUTO,
-					       .qp_type = (int)rdmanl_uint(
-						       entry, RDMA_NLDEV_ATTR_RES_TYPE, UINT64_MAX),
-				       } };
+	const uint64_t mode = rdmanl_uint(entry, RDMA_NLDEV_ATTR_STAT_MODE, 0);
+	struct set_builder builder = {
+		.set.id = (uint32_t)rdmanl_uint(entry, RDMA_NLDEV_ATTR_STAT_COUNTER_ID, NO_SET),
+		.set.automatic = mode == RDMA_COUNTER_MODE_AUTO,
+		.set.qp_type = (int)rdmanl_uint(entry, RDMA_NLDEV_ATTR_RES_TYPE, UINT64_MAX),
+	};
 	struct qp_sets *sets = ctx;
 	int err = rdmanl_each(entry, RDMA_NLDEV_ATTR_RES_QP, take_qp, &builder);
 
@@ -105,16 +102,30 @@ static int take_set(const struct rdmanl_attrs *entry, void *ctx)
 	return err;
 }
 
-static int take_sets(const struct rdmanl_attrs *page, void *sets)
+struct set_dump {
+	struct qp_sets *sets;
+	unsigned int empty_pages;
+};
+
+/*
+ * The kernel sends empty pages for ever when a set's list of QPs does not fit in one. Otherwise
+ * only the first page, which is small, and the last, if other ports have sets, can be empty.
+ */
+static int take_sets(const struct rdmanl_attrs *page, void *ctx)
 {
-	return rdmanl_each(page, RDMA_NLDEV_ATTR_STAT_COUNTER, take_set, sets);
+	struct set_dump *dump = ctx;
+	size_t before = dump->sets->count;
+	int err = rdmanl_each(page, RDMA_NLDEV_ATTR_STAT_COUNTER, take_set, dump->sets);
+
+	dump->empty_pages += dump->sets->count == before;
+	return dump->empty_pages > 2 ? -EMSGSIZE : err;
 }
 
 int kernel_sets(const struct kernel_port *port, struct qp_sets *sets)
 {
 	*sets = (struct qp_sets){ 0 };
 	qp_request(port, RDMA_NLDEV_CMD_STAT_GET);
-	return rdmanl_dump(port->netlink, take_sets, sets);
+	return rdmanl_dump(port->netlink, take_sets, &(struct set_dump){ sets });
 }
 
 struct owner_search {
@@ -211,8 +222,7 @@ static void binding_request(const struct kernel_port *port, enum rdma_nldev_comm
 	struct nlmsghdr *message = qp_request(port, command);
 
 	mnl_attr_put_u32(message, RDMA_NLDEV_ATTR_STAT_MODE, RDMA_COUNTER_MODE_MANUAL);
-	/* Each port has its own QP0 and QP1. The kernel lists them as 0 and 1, but files them so.
-	 */
+	/* Each port has its own QP0 and QP1, which the kernel files under these numbers. */
 	mnl_attr_put_u32(message, RDMA_NLDEV_ATTR_RES_LQPN, qp > 1 ? qp : qp | port->number << 24);
 	if (set != NO_SET)
 		mnl_attr_put_u32(message, RDMA_NLDEV_ATTR_STAT_COUNTER_ID, set);

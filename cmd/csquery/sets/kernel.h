@@ -4,7 +4,7 @@
 
 #include "libcommon/rdmanl.h"
 
-#include "cmd/csquery/counter.h"
+#include "cmd/csquery/counters/counter.h"
 
 #define NO_SET UINT32_MAX
 
@@ -42,7 +42,7 @@ struct qp_sets {
 	size_t room;
 };
 
-/* The caller frees @sets with qp_sets_free() in any case. */
+/* Free @sets in any case. After -EMSGSIZE, for a set too large, the socket is of no more use. */
 int kernel_sets(const struct kernel_port *port, struct qp_sets *sets);
 /* Looks up the owners of the QPs, which the kernel names only for a set that gathers by PID. */
 int kernel_find_owners(const struct kernel_port *port, struct qp_sets *sets);

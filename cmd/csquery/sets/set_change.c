@@ -50,6 +50,9 @@ int set_refused(const struct kernel_port *port, int err, const char *what, const
 		reason = "not permitted; run as root, or with CAP_NET_ADMIN";
 	else if (err == -EOPNOTSUPP)
 		reason = "the driver does not support it";
+	else if (err == -EMSGSIZE)
+		reason =
+			"one has more queue pairs than the kernel can list; gather them by pid too";
 	complain("%s:%" PRIu32 ": cannot %s: %s", port->device->name, port->number, what,
 		 reason ? reason : strerror(-err));
 	return err;

@@ -43,7 +43,7 @@ static const struct column columns[COL_COUNT] = {
 };
 
 const struct record_type set_type = {
-	columns, COL_COUNT, .brief = "device,port,set,mode,qp_type,pid,process,qps,counter,value"
+	columns, COL_COUNT, .brief = "device,port,set,qp_type,pid,process,qps,counter,value"
 };
 
 /* The kernel's enum ib_qp_type. */

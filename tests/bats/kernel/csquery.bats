@@ -41,7 +41,7 @@ equals_rdma_statistic() { # device
 	assert_matches "$output" '^csq_rxe,sent_pkts,netlink,ok,[1-9][0-9]* csq_rxe,cm_tx_msgs/req,sysfs,ok,1$'
 	lab_wait equals_rdma_statistic csq_rxe
 	assert_equal "$(cells device,state,link_layer ports a_siw csq_rxe)" \
-		'a_siw,active,Ethernet csq_rxe,active,Ethernet'
+		'a_siw,Active,Ethernet csq_rxe,Active,Ethernet'
 	run -0 csquery a_siw
 	assert_contains "$output" 'a_siw has no counters'
 }
@@ -72,11 +72,11 @@ equals_rdma_statistic() { # device
 	is() { [[ $(cells state ports csq_rxe) == "$1" ]]; }
 	run -0 csquery check csq_rxe
 	ip link set peer-csq_rxe down
-	lab_wait is down
+	lab_wait is Down
 	run -2 csquery check csq_rxe
 	assert_contains "$output" 'csq_rxe:1 went down'
 	ip link set peer-csq_rxe up
-	lab_wait is active
+	lab_wait is Active
 	run -1 csquery check csq_rxe
 	assert_contains "$output" 'flapped: link_downed +1'
 }

@@ -43,7 +43,7 @@ cron_job() {
 @test "runbooks: a port with no SM, a flood of the SA, and a node that refuses the SM" {
 	vhca_up --fat-tree 4,4
 	step 'Look at the port'
-	assert_matches "$output" 'vhca0 +1 +init +link_up'
+	assert_matches "$output" 'vhca0 +1 +Init +LinkUp'
 	vhca_opensm
 	smaagent dump >fabric.topo
 

@@ -2,7 +2,7 @@
 /* The file that carries a history from run to run, held by one run at a time. */
 #pragma once
 
-#include "history_codec.h"
+#include "codec.h"
 
 struct state_file {
 	const char *path;

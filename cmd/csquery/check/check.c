@@ -10,9 +10,9 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "cmd/csquery/counters/hash.h"
+#include "cmd/csquery/sampler.h"
 #include "findings.h"
-#include "hash.h"
-#include "sampler.h"
 
 #define DEFAULT_WINDOW "1h"
 #define FINDINGS_IN_SUMMARY 5

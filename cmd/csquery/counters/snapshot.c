@@ -5,12 +5,14 @@
 
 #include <stdlib.h>
 
-#include "reserve.h"
+#include "libcommon/util.h"
 
 void snapshot_reserve(struct snapshot *snapshot, size_t ports, size_t readings)
 {
-	RESERVE(snapshot->ports, snapshot->port_room, snapshot->port_count + ports);
-	RESERVE(snapshot->readings, snapshot->reading_room, snapshot->reading_count + readings);
+	snapshot->ports = reserve_array(snapshot->ports, snapshot->port_count + ports,
+					&snapshot->port_room, sizeof(*snapshot->ports));
+	snapshot->readings = reserve_array(snapshot->readings, snapshot->reading_count + readings,
+					   &snapshot->reading_room, sizeof(*snapshot->readings));
 }
 
 struct port *snapshot_add_port(struct snapshot *snapshot, uint16_t count)
@@ -70,11 +72,11 @@ const char *reading_origin_name(enum reading_origin origin)
 const char *port_state_name(enum port_state state)
 {
 	static const char *const names[] = {
-		[PORT_DOWN] = "down",
-		[PORT_INIT] = "init",
-		[PORT_ARMED] = "armed",
-		[PORT_ACTIVE] = "active",
-		[PORT_ACTIVE_DEFER] = "active_defer",
+		[PORT_DOWN] = "Down",
+		[PORT_INIT] = "Init",
+		[PORT_ARMED] = "Armed",
+		[PORT_ACTIVE] = "Active",
+		[PORT_ACTIVE_DEFER] = "ActiveDefer",
 	};
 
 	return state <= PORT_ACTIVE_DEFER ? names[state] : NULL;

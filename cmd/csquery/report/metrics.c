@@ -4,24 +4,22 @@
 #include "metrics.h"
 
 #include <stdlib.h>
+#include <sys/param.h>
 
 #include "records.h"
 
 #define FLUSH_SIZE 65536
-#define BYTES_PER_MEGABIT 125000
 
 struct exposition {
 	FILE *stream;
 	const struct source *source;
 	const struct snapshot *snapshot;
 	struct text text;
-	/* Each port's labels, escaped once: {a="b",c="d" from label_at[port] to label_at[port + 1].
-	 */
+	/* Each port's {a="b",c="d", escaped once, from label_at[port] to label_at[port + 1]. */
 	struct text labels;
 	size_t *label_at;
 	/* The metric being written. Its heading waits for its first sample. */
-	char name[128];
-	size_t name_length;
+	struct text name;
 	const char *type;
 	const char *help;
 };
@@ -44,8 +42,9 @@ static void render_labels(struct exposition *out)
 static void begin_metric(struct exposition *out, const char *prefix, const char *name,
 			 const char *type, const char *help)
 {
-	snprintf(out->name, sizeof(out->name), "%s%s", prefix, name);
-	out->name_length = strlen(out->name);
+	out->name.length = 0;
+	text_add(&out->name, prefix);
+	text_add(&out->name, name);
 	out->type = type;
 	out->help = help;
 }
@@ -59,9 +58,9 @@ static void add_sample(struct exposition *out, uint32_t port, const struct count
 	if (value.kind == VALUE_UNKNOWN)
 		return;
 	if (out->help)
-		prometheus_heading(text, out->name, out->type, out->help);
+		prometheus_heading(text, text_string(&out->name), out->type, out->help);
 	out->help = NULL;
-	text_bytes(text, out->name, out->name_length);
+	text_bytes(text, out->name.data, out->name.length);
 	text_bytes(text, out->labels.data + out->label_at[port],
 		   out->label_at[port + 1] - out->label_at[port]);
 	if (counter) {
@@ -86,42 +85,39 @@ static void add_reading(struct exposition *out, uint32_t port, const struct read
 		   sample_value(&sample));
 }
 
-/* A counting sort by counter, so that the work stays linear however many counters there are. */
+/* Moves @next on to the port's next reading that has a metric, and returns its counter. */
+static uint16_t next_named(const struct snapshot *snapshot, const struct port *port, uint16_t *next)
+{
+	const struct reading *readings = port_readings(snapshot, port);
+
+	for (; *next < port->count && port->number != WHOLE_DEVICE; ++*next)
+		if (reading_counter(snapshot, &readings[*next])->metric)
+			return readings[*next].counter;
+	return CATALOG_MAX;
+}
+
+/* A merge of the ports' readings: each pass prints one counter and finds the next. */
 static void add_named_counters(struct exposition *out)
 {
 	const struct snapshot *snapshot = out->snapshot;
-	uint32_t *next = xcalloc((size_t)snapshot->catalog->count + 1, sizeof(*next));
-	struct place {
-		uint32_t port;
-		uint32_t reading;
-	} *places = xcalloc(snapshot->reading_count, sizeof(*places));
-	uint32_t at = 0;
+	uint16_t *next = xcalloc(snapshot->port_count, sizeof(*next));
 
-	for (uint32_t p = 0; p < snapshot->port_count; p++)
-		for (uint16_t r = 0; r < snapshot->ports[p].count; r++)
-			next[port_readings(snapshot, &snapshot->ports[p])[r].counter + 1]++;
-	for (uint16_t c = 0; c < snapshot->catalog->count; c++)
-		next[c + 1] += next[c];
-	for (uint32_t p = 0; p < snapshot->port_count; p++) {
-		const struct port *port = &snapshot->ports[p];
+	for (uint16_t current = 0, least; current < CATALOG_MAX; current = least) {
+		const struct counter *counter = &snapshot->catalog->counters[current];
 
-		for (uint32_t r = port->first; r < port->first + port->count; r++)
-			places[next[snapshot->readings[r].counter]++] = (struct place){ p, r };
-	}
-
-	for (uint16_t c = 0; c < snapshot->catalog->count; at = next[c++]) {
-		const struct counter *counter = &snapshot->catalog->counters[c];
-
-		if (!counter->metric || at == next[c])
-			continue;
 		begin_metric(out, out->source->metric_prefix, counter->metric, "counter",
 			     counter->meaning);
-		for (; at < next[c]; at++)
-			if (snapshot->ports[places[at].port].number != WHOLE_DEVICE)
-				add_reading(out, places[at].port,
-					    &snapshot->readings[places[at].reading], false);
+		least = CATALOG_MAX;
+		for (uint32_t p = 0; p < snapshot->port_count; p++) {
+			const struct port *port = &snapshot->ports[p];
+			uint16_t found;
+
+			while ((found = next_named(snapshot, port, &next[p])) == current)
+				add_reading(out, p, &port_readings(snapshot, port)[next[p]++],
+					    false);
+			least = MIN(least, found);
+		}
 	}
-	free(places);
 	free(next);
 }
 
@@ -173,8 +169,7 @@ static void add_links(struct exposition *out)
 		     "The link's nominal rate");
 	for (uint32_t p = 0; p < out->snapshot->port_count; p++)
 		if (ports[p].mbps)
-			add_sample(out, p, NULL,
-				   value_uint((uint64_t)ports[p].mbps * BYTES_PER_MEGABIT));
+			add_sample(out, p, NULL, value_uint(ports[p].mbps * BYTES_PER_MEGABIT));
 
 	begin_metric(out, out->source->own_metric_prefix, "port_unreadable", "gauge",
 		     "Present, and 1, for a port that did not answer");
@@ -200,10 +195,12 @@ void metrics_print(FILE *stream, const struct source *source, const struct snaps
 
 	begin_metric(&out, source->own_metric_prefix, "read_complete", "gauge",
 		     "Whether all that was asked for could be read");
-	prometheus_heading(&out.text, out.name, out.type, out.help);
-	prometheus_sample(&out.text, out.name, NULL, 0, value_bool(!snapshot->partial));
+	prometheus_heading(&out.text, text_string(&out.name), out.type, out.help);
+	prometheus_sample(&out.text, text_string(&out.name), NULL, 0,
+			  value_bool(!snapshot->partial));
 	text_write(&out.text, stream);
 	text_free(&out.text);
+	text_free(&out.name);
 	text_free(&out.labels);
 	free(out.label_at);
 }

@@ -2,7 +2,7 @@
 /* The last reading of each counter of each port, from which a snapshot gets its deltas. No I/O. */
 #pragma once
 
-#include "snapshot.h"
+#include "cmd/csquery/counters/snapshot.h"
 
 #define MICROSECONDS UINT64_C(1000000)
 

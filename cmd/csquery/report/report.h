@@ -4,8 +4,8 @@
 
 #include "libcommon/cli.h"
 
+#include "cmd/csquery/time_limit.h"
 #include "records.h"
-#include "time_limit.h"
 
 /* Records of another kind than one a counter. */
 struct report_view {

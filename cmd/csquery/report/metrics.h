@@ -2,7 +2,7 @@
 /* A snapshot in Prometheus' text format. */
 #pragma once
 
-#include "source.h"
+#include "cmd/csquery/source.h"
 
 /* Write errors stay in @stream. */
 void metrics_print(FILE *stream, const struct source *source, const struct snapshot *snapshot);

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 // The bytes of a state file: a line of text, LEB128 numbers and a checksum.
 
-#include "history_codec.h"
+#include "codec.h"
 
 #include <endian.h>
 #include <errno.h>
@@ -9,8 +9,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "hash.h"
-#include "reserve.h"
+#include "cmd/csquery/counters/hash.h"
+#include "libcommon/util.h"
 
 #define NUMBER_MAX ((size_t)10) /* bytes that a number can take */
 #define PORT_NAME_MAX 4096
@@ -247,7 +247,8 @@ static void get_readings(struct decoder *in, struct past_port *port)
 	struct history *history = in->history;
 	uint32_t count = get_count(in, in->counter_count);
 
-	RESERVE(history->readings, history->reading_room, (size_t)history->reading_count + count);
+	history->readings = reserve_array(history->readings, (size_t)history->reading_count + count,
+					  &history->reading_room, sizeof(*history->readings));
 	for (; port->count < count; port->count++)
 		history->readings[history->reading_count++] = get_reading(in, port->seen_us);
 }
@@ -257,7 +258,8 @@ static void get_growth(struct decoder *in, struct past_port *port)
 	uint32_t count = get_count(in, UINT32_MAX);
 
 	if (count)
-		RESERVE(port->growth, port->growth_room, count);
+		port->growth = reserve_array(port->growth, count, &port->growth_room,
+					     sizeof(*port->growth));
 	while (port->growth_count < count && !in->err) {
 		struct growth *growth = &port->growth[port->growth_count++];
 

@@ -10,8 +10,8 @@
 #include "libcommon/replace.h"
 #include "libcommon/watch.h"
 
+#include "cmd/csquery/sampler.h"
 #include "metrics.h"
-#include "sampler.h"
 
 struct report {
 	struct report_options options;

@@ -7,9 +7,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "cmd/csquery/counters/hash.h"
 #include "delta.h"
-#include "hash.h"
-#include "reserve.h"
+#include "libcommon/util.h"
 
 #define EXPIRY_US (MICROSECONDS * 60 * 60 * 24 * 90)
 #define FAILURES_BEFORE_REST 3
@@ -63,7 +63,8 @@ struct past_port *history_add_port(struct history *history, uint64_t id, uint32_
 		return NULL;
 	if (guid_map_add(&history->by_key, port_key(id, number), history->port_count))
 		errx(EXIT_FAILURE, "out of memory");
-	RESERVE(history->ports, history->port_room, (size_t)history->port_count + 1);
+	history->ports = reserve_array(history->ports, (size_t)history->port_count + 1,
+				       &history->port_room, sizeof(*history->ports));
 	port = &history->ports[history->port_count++];
 	*port = (struct past_port){ .id = id, .number = number, .first = history->reading_count };
 	return port;
@@ -141,7 +142,8 @@ static void note_growth(struct pairing *pairing, uint16_t counter, uint64_t star
 		growth->delta += delta;
 		return;
 	}
-	RESERVE(past->growth, past->growth_room, (size_t)past->growth_count + 1);
+	past->growth = reserve_array(past->growth, (size_t)past->growth_count + 1,
+				     &past->growth_room, sizeof(*past->growth));
 	past->growth[past->growth_count++] =
 		(struct growth){ start_us, pairing->time_us, delta, counter };
 }
@@ -173,8 +175,9 @@ static void add_past(struct pairing *pairing, uint16_t counter)
 	struct history *history = pairing->history;
 	struct past_port *past = pairing->past;
 
-	RESERVE(history->readings, history->reading_room,
-		(size_t)history->reading_count + past->count + 1);
+	history->readings =
+		reserve_array(history->readings, (size_t)history->reading_count + past->count + 1,
+			      &history->reading_room, sizeof(*history->readings));
 	if (past->first + past->count != history->reading_count) {
 		memcpy(history->readings + history->reading_count, history->readings + past->first,
 		       past->count * sizeof(*history->readings));
@@ -351,7 +354,8 @@ void history_advance(struct history *history, struct snapshot *snapshot, const s
 
 	free(snapshot->changes);
 	snapshot->changes = xcalloc(snapshot->reading_count, sizeof(*snapshot->changes));
-	RESERVE(history->readings, history->reading_room, snapshot->reading_count);
+	history->readings = reserve_array(history->readings, snapshot->reading_count,
+					  &history->reading_room, sizeof(*history->readings));
 	history->now_us = clock_at(history, now);
 	history->last = *now;
 	for (uint32_t i = 0; i < history->port_count; i++)

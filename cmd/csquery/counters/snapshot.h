@@ -6,6 +6,7 @@
 
 /* The port number of counters that belong to a whole device. */
 #define WHOLE_DEVICE UINT32_MAX
+#define BYTES_PER_MEGABIT UINT64_C(125000)
 
 enum reading_origin {
 	FROM_SYSFS,
@@ -87,6 +88,7 @@ void snapshot_reserve(struct snapshot *snapshot, size_t ports, size_t readings);
 
 /*
  * Appends a zeroed port and @count readings for the caller to fill, in any order of ports.
+ * Those of counters that have a metric must be in the catalog's order.
  * Pointers last until an append outgrows what was reserved.
  */
 struct port *snapshot_add_port(struct snapshot *snapshot, uint16_t count);

@@ -118,15 +118,6 @@ int state_file_load(const struct state_file *file, struct history *history)
 	}
 }
 
-/* A run by root must not take the file from the account that cron or the monitor uses. */
-static void keep_owner(int old, int new)
-{
-	struct stat status;
-
-	if (!geteuid() && !fstat(old, &status) && fchown(new, status.st_uid, status.st_gid))
-		complain_errno(-errno, "cannot keep the state file's owner");
-}
-
 int state_file_save(struct state_file *file, const struct history *history)
 {
 	struct replacement replacement;
@@ -136,7 +127,6 @@ int state_file_save(struct state_file *file, const struct history *history)
 
 	if (err)
 		return err;
-	keep_owner(file->fd, fileno(replacement.stream));
 	data = history_encode(history, &file->owner, &size);
 	fwrite(data, 1, size, replacement.stream);
 	err = replacement_commit(&replacement);

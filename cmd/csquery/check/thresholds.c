@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "reserve.h"
+#include "libcommon/util.h"
 
 /* A rule that gives only a warning level turns critical at this many times it. */
 #define CRITICAL_FACTOR 10
@@ -87,7 +87,8 @@ static int add_rule(struct thresholds *thresholds, struct text_file *file, struc
 
 	if (thresholds->count == THRESHOLD_RULES_MAX)
 		return text_file_fail(file, "more than %d thresholds", THRESHOLD_RULES_MAX);
-	RESERVE(thresholds->rules, thresholds->room, thresholds->count + 1);
+	thresholds->rules = reserve_array(thresholds->rules, thresholds->count + 1,
+					  &thresholds->room, sizeof(*thresholds->rules));
 	thresholds->rules[thresholds->count++] = rule;
 	return 0;
 }

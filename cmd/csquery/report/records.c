@@ -45,13 +45,10 @@ void record_layout_init(struct record_layout *layout, const struct source *sourc
 	memcpy(layout->columns, columns, sizeof(columns));
 	for (size_t i = 0; i < source->column_count; i++)
 		layout->columns[COL_COUNT + i] = source->columns[i];
-	snprintf(layout->brief, sizeof(layout->brief), "%s,counter,value,%sstatus,%s",
-		 source->table_first, history ? "delta,rate,link_use," : "",
-		 source->table_last ? source->table_last : "");
 	layout->type = (struct record_type){
 		.columns = layout->columns,
 		.count = COL_COUNT + source->column_count,
-		.brief = layout->brief,
+		.brief = history ? source->table_with_history : source->table,
 	};
 }
 
@@ -144,6 +141,7 @@ size_t records_print(struct output *output, const struct source *source,
 	const struct source_ops *ops = source->ops;
 	struct value row[RECORD_COLUMNS_MAX] = { 0 };
 	struct sample sample = { .snapshot = snapshot };
+	struct text scratch = { 0 };
 	size_t hidden = 0;
 
 	for (uint32_t p = 0; p < snapshot->port_count; p++) {
@@ -165,10 +163,12 @@ size_t records_print(struct output *output, const struct source *source,
 				started = true;
 			}
 			fill_row(row, &sample);
+			scratch.length = 0;
 			if (ops->sample_values)
-				ops->sample_values(source, &sample, row + COL_COUNT);
+				ops->sample_values(source, &sample, row + COL_COUNT, &scratch);
 			output_row(output, row);
 		}
 	}
+	text_free(&scratch);
 	return hidden;
 }

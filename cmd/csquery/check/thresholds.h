@@ -4,7 +4,7 @@
 
 #include "libcommon/text_file.h"
 
-#include "counter.h"
+#include "cmd/csquery/counters/counter.h"
 
 #define NO_LIMIT UINT64_MAX
 #define THRESHOLD_RULES_MAX 1024

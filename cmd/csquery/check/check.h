@@ -4,8 +4,8 @@
 
 #include "libcommon/cli.h"
 
-#include "source.h"
-#include "time_limit.h"
+#include "cmd/csquery/source.h"
+#include "cmd/csquery/time_limit.h"
 
 /* The exit status. A command that runs a check has CHECK_UNKNOWN as its usage_status. */
 enum check_status {

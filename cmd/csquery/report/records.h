@@ -2,7 +2,7 @@
 /* A snapshot as one record a counter, in a table, JSON or CSV. */
 #pragma once
 
-#include "source.h"
+#include "cmd/csquery/source.h"
 
 #define RECORD_COLUMNS_MAX 32
 
@@ -10,7 +10,6 @@
 struct record_layout {
 	struct record_type type;
 	struct column columns[RECORD_COLUMNS_MAX];
-	char brief[256];
 };
 
 /* With @history, a table also shows deltas and rates. */

@@ -8,7 +8,7 @@
 #include <stdarg.h>
 #include <stdlib.h>
 
-#include "reserve.h"
+#include "libcommon/util.h"
 
 /* The port that is being looked at. */
 struct subject {
@@ -35,7 +35,8 @@ static void add(const struct subject *subject, enum check_status status, const c
 	text_char(&words, ' ');
 	text_terminal(&words, predicate);
 
-	RESERVE(findings->list, findings->room, findings->count + 1);
+	findings->list = reserve_array(findings->list, findings->count + 1, &findings->room,
+				       sizeof(*findings->list));
 	findings->list[findings->count] =
 		(struct finding){ status, findings->count, xstrdup(text_string(&words)) };
 	findings->count++;
