@@ -85,14 +85,13 @@ node00003 HCA-1,1,port_xmit_discards,900,leaf0,4,4xHDR,"
 	ctl link width node00001:1 1x
 	ctl pma all basic
 	ctl counter set node00002:1 PortXmitDiscards 65535
-	fabric --state state >plain
+	(($(fabric | wc -L) <= 100 && $(fabric --state state | wc -L) <= 100))
+	(($(fabric --all --state state | wc -L) <= 100))
 	ctl counter rate leaf0:7 PortXmitWait 781250000
-	fabric >>plain
 	fabric --state state >compared
 	assert_matches "$(<compared)" 'leaf0 +2 +1xHDR of 4xHDR'
 	assert_matches "$(<compared)" 'port_xmit_discards +65535 .* saturated'
 	assert_matches "$(<compared)" 'port_xmit_wait .* waits [0-9.]+ ?%'
-	(($(cat plain compared <(fabric --all --state state) | wc -L) <= 100))
 }
 
 @test "--topology takes a switch of 80 ports, uncabled ones and a speed of ???" {
