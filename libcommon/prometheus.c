@@ -4,7 +4,13 @@
 
 void prometheus_heading(struct text *text, const char *metric, const char *type, const char *help)
 {
-	text_printf(text, "# HELP %s %s\n# TYPE %s %s\n", metric, help, metric, type);
+	const char *const parts[] = {
+		"# HELP ", metric, " ", help, "\n# TYPE ", metric, " ", type
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(parts); i++)
+		text_add(text, parts[i]);
+	text_char(text, '\n');
 }
 
 void prometheus_sample(struct text *text, const char *metric, const struct label *labels,

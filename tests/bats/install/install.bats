@@ -73,6 +73,9 @@ works_for_a_user() { # prefix
 		madsnoop -r mads.pcapng -a PortInfo --method Set'
 	assert_contains "$output" leaf0,1,symbol_error,77
 	assert_contains "$output" PortInfo
+	# These two are programs of their own, which the tools find beside themselves.
+	assert_contains "$(as_user "$1" 'siwstat trace --help')" 'siwstat trace'
+	assert_contains "$(as_user "$1" 'csquery flow --help')" 'csquery flow'
 }
 
 @test "installed from a clone, the tools work for an ordinary user" {
