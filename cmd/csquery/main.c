@@ -1,37 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 // csquery: RDMA counters and counter sets, of this host or the whole fabric.
 
-#include <errno.h>
-#include <libgen.h>
-#include <stdlib.h>
-#include <unistd.h>
+#include "libcommon/private_file.h"
 
 #include "check/check.h"
 #include "commands.h"
 
-/* From the folder of this program, so that an installed tree can be moved. */
-#define VERBS_PROGRAM "../lib/rdmakit/csquery-verbs"
-
 /* Loading libibverbs, and libnl for it, would add a fifth to the cost of every other command. */
 static int run_with_verbs(int argc, const char **argv)
 {
-	char *self = realpath("/proc/self/exe", NULL), *path;
-	const char **words;
-
-	if (!self) {
-		complain_errno(-errno, "cannot tell where csquery is installed");
-		return EXIT_FAILURE;
-	}
-	path = xasprintf("%s/" VERBS_PROGRAM, dirname(self));
-	words = xcalloc((size_t)argc + 2, sizeof(*words));
-	words[0] = program_invocation_name;
-	memcpy(words + 1, argv, (size_t)argc * sizeof(*words));
-	execv(path, (char **)words);
-	complain("cannot run %s: %s; install rdmakit again", path, strerror(errno));
-	free(words);
-	free(path);
-	free(self);
-	return EXIT_FAILURE;
+	return run_private("csquery-verbs", argc, argv);
 }
 
 static const struct command commands[] = {
