@@ -40,6 +40,12 @@ static const char *const rate_names[LINK_12X + 1][LINK_XDR + 1] = {
 	[LINK_8X] = SPEEDS("8x"), [LINK_12X] = SPEEDS("12x"),
 };
 
+static const char *const type_names[] = {
+	[TOPO_CA] = "ca",
+	[TOPO_SWITCH] = "switch",
+	[TOPO_ROUTER] = "router",
+};
+
 void fabric_port_values(const struct map *map, const struct port *port, struct value *values)
 {
 	const struct topo_port *own = port->detail;
@@ -52,7 +58,7 @@ void fabric_port_values(const struct map *map, const struct port *port, struct v
 	values[COL_NODE] = value_text(port->name);
 	values[COL_GUID] = value_hex(port->id, GUID_DIGITS);
 	values[COL_LID] = value_uint(topo_address_port(&map->topo, index)->lid);
-	values[COL_TYPE] = value_text(topo_type_name(map->topo.nodes[own->node].type));
+	values[COL_TYPE] = value_text(type_names[map->topo.nodes[own->node].type]);
 	values[COL_STATE] = value_if(port->state, value_text(port_state_name(port->state)));
 	values[COL_PEER] = value_text(peer.name);
 	values[COL_PEER_PORT] =
