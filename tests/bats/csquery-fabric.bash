@@ -4,19 +4,24 @@
 # shellcheck shell=bash
 
 # From csquery's names to perfquery's. libibmad misreads QP1Dropped, so it is left out.
-IBA_NAMES='{
-	"port_xmit_wait": "PortXmitWait", "symbol_error": "SymbolErrorCounter",
-	"link_error_recovery": "LinkErrorRecoveryCounter", "link_downed": "LinkDownedCounter",
-	"port_rcv_errors": "PortRcvErrors", "port_xmit_discards": "PortXmitDiscards",
-	"port_rcv_remote_physical_errors": "PortRcvRemotePhysicalErrors",
-	"port_rcv_switch_relay_errors": "PortRcvSwitchRelayErrors",
-	"port_xmit_constraint_errors": "PortXmitConstraintErrors",
-	"port_rcv_constraint_errors": "PortRcvConstraintErrors",
-	"local_link_integrity_errors": "LocalLinkIntegrityErrors",
-	"excessive_buffer_overrun_errors": "ExcessiveBufferOverrunErrors",
-	"VL15_dropped": "VL15Dropped", "port_xmit_data": "PortXmitData",
-	"port_rcv_data": "PortRcvData", "port_xmit_packets": "PortXmitPkts",
-	"port_rcv_packets": "PortRcvPkts"}'
+IBA_NAMES='port_xmit_wait=PortXmitWait symbol_error=SymbolErrorCounter
+	link_error_recovery=LinkErrorRecoveryCounter link_downed=LinkDownedCounter
+	port_rcv_errors=PortRcvErrors port_xmit_discards=PortXmitDiscards
+	port_rcv_remote_physical_errors=PortRcvRemotePhysicalErrors
+	port_rcv_switch_relay_errors=PortRcvSwitchRelayErrors
+	port_xmit_constraint_errors=PortXmitConstraintErrors
+	port_rcv_constraint_errors=PortRcvConstraintErrors
+	local_link_integrity_errors=LocalLinkIntegrityErrors
+	excessive_buffer_overrun_errors=ExcessiveBufferOverrunErrors VL15_dropped=VL15Dropped
+	port_xmit_data=PortXmitData port_rcv_data=PortRcvData port_xmit_packets=PortXmitPkts
+	port_rcv_packets=PortRcvPkts'
+
+# Reads records that start with a counter's name, and prints those that perfquery has, by its name.
+with_iba_names() {
+	IBA_NAMES=$IBA_NAMES awk -F, '
+		BEGIN { n = split(ENVIRON["IBA_NAMES"], w, /[= \t\n]+/); for (i = 1; i < n; i += 2) iba[w[i]] = w[i + 1] }
+		$1 in iba { $1 = iba[$1]; print }'
+}
 
 on_fabric() { "$@"; }
 
@@ -39,32 +44,33 @@ assert_finds_what_ibnetdiscover_does() {
 assert_reads_what_perfquery_does() {
 	local before ours after
 	before=$(perfquery_values "$1" "$2")
-	ours=$(on_fabric csquery fabric --all --json "$1:$2" "${@:3}")
+	ours=$(on_fabric csquery fabric --all --csv -o counter,raw "$1:$2" "${@:3}" | with_iba_names)
 	after=$(perfquery_values "$1" "$2")
-	assert_equal "$(jq -sr --argjson names "$IBA_NAMES" --argjson before "$before" \
-		--argjson after "$after" '
-		map($names[.counter] as $name | select($name) |
-			if $before[$name] <= .raw and .raw <= $after[$name] then "same" else $name end) |
-		"\(length) \(unique)"' <<<"$ours")" '17 ["same"]'
+	assert_equal "$(awk -v RS= '{
+			for (i = 1; i < NF; i += 2) value[NR, $i] = $(i + 1)
+			for (i = 1; NR == 3 && i < NF; i += 2)
+				if ((1, $i) in value && value[1, $i] <= $(i + 1) && $(i + 1) <= value[2, $i]) same++
+				else print $i
+		} END { print same }' <<<"$before"$'\n\n'"$after"$'\n\n'"$ours")" 17
 }
 
-# The extended counters come last, and so win.
+# Lines of "NAME VALUE". The extended counters come last, and so win.
 perfquery_values() {
 	{
 		on_fabric perfquery "$@"
 		on_fabric perfquery -x "$@" 2>/dev/null || true
-	} | jq -Rn '[inputs | capture("^(?<key>\\w+):\\.+(?<value>[0-9]+)$") |
-		.value |= tonumber] | from_entries'
+	} | awk -F ':[.]+' '$2 ~ /^[0-9]+$/ { value[$1] = $2 } END { for (name in value) print name, value[name] }'
 }
 
-# [CSQUERY_OPTION...]: prints the errors that both list, as "PORT NAME VALUE".
+# [CSQUERY_OPTION...]: both list the same errors, compared as "NAME PORT VALUE".
 assert_lists_what_ibqueryerrors_does() {
 	local ours theirs
-	ours=$(on_fabric csquery fabric --json "$@" | jq -r --argjson names "$IBA_NAMES" \
-		'select(.raw > 0) | "\(.port) \($names[.counter]) \(.raw)"' | sort)
+	ours=$(on_fabric csquery fabric --csv -o counter,port,raw "$@" | with_iba_names | awk '$3' | sort)
 	theirs=$(on_fabric ibqueryerrors --skip-sl --threshold-file /dev/null -s PortXmitWait |
-		jq -Rr 'capture("port (?<port>[0-9]+):(?<rest>.*)") | .port as $port |
-			.rest | scan("\\[(\\w+) == ([0-9]+)") | "\($port) \(.[0]) \(.[1])"' | sort)
+		awk '$3 == "port" && $4 ~ /^[0-9]+:$/ {
+			gsub(/\[|\]|:/, "")
+			for (i = 5; i < NF; i++) if ($i == "==") print $(i - 1), $4, $(i + 1)
+		}' | sort)
 	[[ $ours ]] || fail 'no errors to compare'
 	assert_equal "$ours" "$theirs"
 }

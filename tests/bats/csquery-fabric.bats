@@ -283,13 +283,14 @@ node00001 HCA-1,3,symbol_error,100,0,4xHDR'
 	run -1 bash -c 'smaagent exec -- csquery fabric --reset >/dev/full'
 	run -1 fabric --reset --write missing/file
 	assert_equal "$(rows node,value --reset --state state leaf0)" leaf0,12
-	assert_equal "$(perfquery_values 9 5 | jq -c '[.SymbolErrorCounter, .PortXmitWait]')" '[0,500]'
+	assert_equal "$(perfquery_values 9 5 | grep -E '^(SymbolErrorCounter|PortXmitWait) ' | sort | xargs)" \
+		'PortXmitWait 500 SymbolErrorCounter 0'
 	assert_equal "$(rows node,value)" leaf1,7
 
 	ctl counter set leaf0:5 SymbolErrorCounter 20
 	assert_equal "$(rows delta,status --state state leaf0)" 20,ok
 	fabric --all --reset leaf0:5 >/dev/null
-	assert_equal "$(perfquery_values 9 5 | jq .PortXmitWait)" 0
+	assert_equal "$(perfquery_values 9 5 | grep PortXmitWait)" 'PortXmitWait 0'
 }
 
 @test "--topology skips discovery, and a stale file credits nothing to the wrong node" {

@@ -29,8 +29,10 @@ cells() {
 }
 
 equals_rdma_statistic() { # device
-	[[ $(csquery --json "$1" | jq -Sn '[inputs | select(.source == "netlink") | {(.counter): .raw}] | add') == \
-	"$(rdma -j statistic show link "$1/1" | jq -S '.[0] | del(.ifindex, .ifname, .port)')" ]]
+	local ours theirs
+	ours=$(csquery --csv -o source,counter,raw "$1" | sed -n 's/^netlink,//p' | sort)
+	read -ra theirs < <(rdma statistic show link "$1/1")
+	[[ $ours && $ours == "$(printf '%s,%s\n' "${theirs[@]:2}" | sort)" ]]
 }
 
 @test "rxe's counters move with traffic and equal rdma statistic's, and siw hides nothing" {
@@ -121,7 +123,7 @@ equals_rdma_statistic() { # device
 
 @test "a device whose firmware hangs is given up on, and the others are delivered" {
 	vhca_signal STOP vhca0
-	run --separate-stderr csquery --timeout 5 --csv -o device,counter
+	run --separate-stderr csquery --timeout 3 --csv -o device,counter
 	vhca_signal CONT vhca0
 	assert_equal "$status $stderr" '1 csquery: vhca0 did not answer in time; see --timeout and --exclude'
 	assert_contains "$output" csq_rxe,sent_pkts
