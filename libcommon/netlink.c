@@ -4,39 +4,51 @@
 
 #include <errno.h>
 #include <stdalign.h>
-#include <stdbool.h>
 #include <stdlib.h>
-#include <string.h>
+
+#include "libcommon/util.h"
 
 struct netlink {
 	struct mnl_socket *socket;
+	int family;
 	uint32_t seq;
 	alignas(struct nlmsghdr) char request[8192];
 	/* The kernel fills dump pages up to the reader's buffer size, and at most this much. */
 	alignas(struct nlmsghdr) char reply[32768];
 };
 
+/* Closing the old socket is the only way to cancel a dump. */
+static int take_new_socket(struct netlink *nl)
+{
+	struct mnl_socket *socket = mnl_socket_open2(nl->family, SOCK_CLOEXEC);
+
+	if (!socket)
+		return -errno;
+	if (nl->socket)
+		mnl_socket_close(nl->socket);
+	nl->socket = socket;
+	return 0;
+}
+
 int netlink_open(struct netlink **nl, int family)
 {
-	struct netlink *self = malloc(sizeof(*self));
+	struct netlink *self = xreallocarray(NULL, 1, sizeof(*self));
+	int err;
 
-	if (!self)
-		return -ENOMEM;
+	self->socket = NULL;
+	self->family = family;
 	self->seq = 0;
-	self->socket = mnl_socket_open2(family, SOCK_CLOEXEC);
-	if (!self->socket || mnl_socket_bind(self->socket, 0, MNL_SOCKET_AUTOPID) < 0) {
-		int err = -errno;
-
-		netlink_close(self);
-		return err;
-	}
-	*nl = self;
-	return 0;
+	err = take_new_socket(self);
+	if (err)
+		free(self);
+	else
+		*nl = self;
+	return err;
 }
 
 void netlink_close(struct netlink *nl)
 {
-	if (nl && nl->socket)
+	if (nl)
 		mnl_socket_close(nl->socket);
 	free(nl);
 }
@@ -69,21 +81,25 @@ int netlink_transact(struct netlink *nl, uint16_t flags, netlink_reply_fn *fn, v
 	if (mnl_socket_sendto(nl->socket, request, request->nlmsg_len) < 0)
 		return -errno;
 
-	while (true) {
+	while (!err) {
 		const struct nlmsghdr *reply = (const struct nlmsghdr *)nl->reply;
 		int left = (int)mnl_socket_recvfrom(nl->socket, nl->reply, sizeof(nl->reply));
 
 		if (left < 0 && errno != EINTR)
-			return -errno;
-		for (; mnl_nlmsg_ok(reply, left); reply = mnl_nlmsg_next(reply, &left)) {
+			err = -errno;
+		for (; !err && mnl_nlmsg_ok(reply, left); reply = mnl_nlmsg_next(reply, &left)) {
 			if (reply->nlmsg_seq != nl->seq)
 				continue;
-			if (!err && reply->nlmsg_flags & NLM_F_DUMP_INTR)
+			if (reply->nlmsg_flags & NLM_F_DUMP_INTR)
 				err = -EAGAIN;
-			if (reply->nlmsg_type == NLMSG_ERROR || reply->nlmsg_type == NLMSG_DONE)
-				return err ? err : final_status(reply);
-			if (!err && fn && reply->nlmsg_type >= NLMSG_MIN_TYPE)
+			else if (reply->nlmsg_type == NLMSG_ERROR ||
+				 reply->nlmsg_type == NLMSG_DONE)
+				return final_status(reply);
+			else if (fn && reply->nlmsg_type >= NLMSG_MIN_TYPE)
 				err = fn(reply, ctx);
 		}
 	}
+	/* Not by reading on: an nldev dump has no end once an entry outgrows a page. */
+	take_new_socket(nl);
+	return err;
 }

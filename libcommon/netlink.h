@@ -17,8 +17,8 @@ void netlink_close(struct netlink *nl);
 struct nlmsghdr *netlink_request(struct netlink *nl, uint16_t type);
 
 /*
- * Sends the request with @flags (NLM_F_ACK or NLM_F_DUMP) and passes each reply to @fn. Reads
- * to the end even after an error, so the socket stays usable, but @fn must not use it. Returns
- * -EAGAIN if the kernel marks a dump as inconsistent: drop what was gathered and ask again.
+ * Sends the request with @flags (NLM_F_ACK or NLM_F_DUMP) and passes each reply to @fn, which
+ * must not use @nl. An error cancels the rest, and @nl stays usable. Returns -EAGAIN if the kernel
+ * marks a dump as inconsistent: drop what was gathered and ask again.
  */
 int netlink_transact(struct netlink *nl, uint16_t flags, netlink_reply_fn *fn, void *ctx);

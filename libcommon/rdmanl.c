@@ -3,9 +3,9 @@
 #include "libcommon/rdmanl.h"
 
 #include <errno.h>
-#include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
+
+#include "libcommon/util.h"
 
 struct visitor {
 	rdmanl_fn *fn;
@@ -14,7 +14,7 @@ struct visitor {
 
 struct device_list {
 	struct rdmanl_device *devices;
-	size_t count;
+	size_t count, room;
 };
 
 int rdmanl_open(struct netlink **nl)
@@ -160,16 +160,13 @@ static int add_device(const struct rdmanl_attrs *attrs, void *ctx)
 
 	if (!name || !rdmanl_has(attrs, RDMA_NLDEV_ATTR_DEV_INDEX))
 		return -EBADMSG;
-	device = reallocarray(list->devices, list->count + 1, sizeof(*device));
-	if (!device)
-		return -ENOMEM;
-	list->devices = device;
-	device += list->count++;
+	list->devices = grow_array(list->devices, list->count, &list->room, sizeof(*device));
+	device = &list->devices[list->count++];
 	device->index = (uint32_t)rdmanl_uint(attrs, RDMA_NLDEV_ATTR_DEV_INDEX, 0);
 	device->last_port = (uint32_t)rdmanl_uint(attrs, RDMA_NLDEV_ATTR_PORT_INDEX, 0);
 	device->node_guid = rdmanl_uint(attrs, RDMA_NLDEV_ATTR_NODE_GUID, 0);
-	snprintf(device->name, sizeof(device->name), "%s", name);
-	snprintf(device->protocol, sizeof(device->protocol), "%s", protocol ? protocol : "");
+	copy_string(device->name, sizeof(device->name), name);
+	copy_string(device->protocol, sizeof(device->protocol), protocol ? protocol : "");
 	return 0;
 }
 

@@ -31,7 +31,8 @@ int rdmanl_do(struct netlink *nl, rdmanl_fn *fn, void *ctx);
 /*
  * Sends the request as a dump; @fn gets each page. nldev resumes a dump by position and never
  * flags it as interrupted, so objects made or destroyed meanwhile can repeat or hide a neighbour
- * at a page boundary. A device that has gone gives -EINVAL.
+ * at a page boundary. A device that has gone gives -EINVAL. An entry too large for a page gives
+ * empty pages until @fn returns an error.
  */
 int rdmanl_dump(struct netlink *nl, rdmanl_fn *fn, void *ctx);
 
