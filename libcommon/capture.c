@@ -226,28 +226,23 @@ int capture_next(struct capture *capture, struct packet *packet)
 	return result;
 }
 
-struct capture *capture_from_fd(int fd, const char *name)
-{
-	struct capture *capture = xcalloc(1, sizeof(*capture));
-	struct stat status;
-
-	capture->fd = fd;
-	capture->name = name;
-	capture->may_block = fstat(fd, &status) || !S_ISREG(status.st_mode);
-	capture->capacity = READ_SIZE;
-	capture->buffer = xreallocarray(NULL, READ_SIZE, 1);
-	return capture;
-}
-
 int capture_open(const char *path, struct capture **capture)
 {
 	const bool is_stdin = !strcmp(path, "-");
 	const int fd = is_stdin ? STDIN_FILENO : open(path, O_RDONLY | O_CLOEXEC);
+	struct stat status;
 
 	*capture = NULL;
 	if (fd < 0)
 		return complain_errno(-errno, "cannot open %s", path);
-	*capture = capture_from_fd(fd, is_stdin ? "standard input" : path);
+	*capture = xcalloc(1, sizeof(**capture));
+	**capture = (struct capture){
+		.fd = fd,
+		.name = is_stdin ? "standard input" : path,
+		.may_block = fstat(fd, &status) || !S_ISREG(status.st_mode),
+		.buffer = xreallocarray(NULL, READ_SIZE, 1),
+		.capacity = READ_SIZE,
+	};
 	return 0;
 }
 

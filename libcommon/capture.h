@@ -18,10 +18,8 @@ struct packet {
 
 struct capture;
 
-/* "-" is stdin. Says why when it fails. */
+/* "-" is stdin. The path must outlive the capture. Says why when it fails. */
 int capture_open(const char *path, struct capture **capture);
-/* Takes over fd. name is for messages, and must outlive the capture. */
-struct capture *capture_from_fd(int fd, const char *name);
 void capture_close(struct capture *capture);
 
 /*

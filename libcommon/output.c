@@ -19,12 +19,15 @@ enum format {
 	FORMAT_CSV
 };
 
-#define KEY_MAX 48
+#define LEAD_MAX 64
+#define LEAD_USUAL 32
+#define WRITE_SIZE 65536
 
+// What comes before a value in a line, and then what stands for an unknown one: ,"name":null
 struct shown {
 	size_t column;
-	size_t key_length;
-	char key[KEY_MAX]; // ,"name":null ready to copy
+	size_t lead_length, unknown_length;
+	char lead[LEAD_MAX];
 };
 
 struct output {
@@ -34,6 +37,7 @@ struct output {
 	struct shown *shown;
 	size_t shown_count;
 	struct text line;
+	size_t write_size; // lines wait until there is this much
 	struct grid *grid; // for a flat table that goes to a file or a pipe
 	struct libscols_table *table;
 	struct libscols_line *parent;
@@ -69,13 +73,20 @@ bool output_shows(const struct output *output, size_t column)
 static void show(struct output *output, size_t column)
 {
 	struct shown *shown = &output->shown[output->shown_count];
+	const bool json = output->format == FORMAT_JSON, csv = output->format == FORMAT_CSV;
+	const char *unknown = json ? "null" : csv ? "" : "-";
 
 	if (output_shows(output, column))
 		return;
+	if (json)
+		snprintf(shown->lead, LEAD_MAX, "%c\"%s\":%s", output->shown_count ? ',' : '{',
+			 output->type->columns[column].name, unknown);
+	else
+		snprintf(shown->lead, LEAD_MAX, "%.*s%s", output->shown_count > 0, csv ? "," : "\t",
+			 unknown);
 	shown->column = column;
-	snprintf(shown->key, KEY_MAX, "%c\"%s\":null", output->shown_count ? ',' : '{',
-		 output->type->columns[column].name);
-	shown->key_length = strlen(shown->key) - strlen("null");
+	shown->unknown_length = strlen(shown->lead);
+	shown->lead_length = shown->unknown_length - strlen(unknown);
 	output->shown_count++;
 }
 
@@ -153,19 +164,10 @@ static void open_table(struct output *output, bool headings)
 		if (!scols_table_new_column(output->table, text_string(&output->line), 0,
 					    (flags & COLUMN_RIGHT ? SCOLS_FL_RIGHT : 0) |
 						    (flags & COLUMN_TRUNCATE ? SCOLS_FL_TRUNC : 0) |
-						    (flags & COLUMN_WRAP ? SCOLS_FL_WRAP : 0) |
 						    (output->type->tree && !i ? SCOLS_FL_TREE : 0)))
 			errx(EXIT_FAILURE, "out of memory");
 		output->line.length = 0;
 	}
-}
-
-static void end_field(struct output *output, size_t position)
-{
-	if (position + 1 == output->shown_count)
-		text_char(&output->line, '\n');
-	else
-		text_char(&output->line, output->format == FORMAT_CSV ? ',' : '\t');
 }
 
 static enum format choose_format(const struct output_options *options, bool stream)
@@ -197,9 +199,11 @@ struct output *output_open(const struct output_options *options, const struct re
 		open_table(output, !options->no_headings);
 	} else if (output->format != FORMAT_JSON && !options->no_headings) {
 		for (size_t i = 0; i < output->shown_count; i++) {
+			text_bytes(&output->line, output->shown[i].lead,
+				   output->shown[i].lead_length);
 			add_heading(output, i);
-			end_field(output, i);
 		}
+		text_char(&output->line, '\n');
 		text_write(&output->line, output->stream);
 	}
 	return output;
@@ -226,55 +230,77 @@ static struct libscols_line *table_row(struct output *output, const struct value
 	return line;
 }
 
-void output_row_with(struct output *output, const struct value *row, const struct text *members)
+// Most values are unknown or plain numbers, which are written at a cursor with no call.
+__attribute__((always_inline)) static inline void
+add_values(struct output *output, const struct value *row,
+	   void (*print)(struct text *text, const struct value *value))
 {
+	const size_t room = output->shown_count * (LEAD_MAX + NUMBER_MAX);
 	struct text *line = &output->line;
+	char *at = text_reserve(line, room);
 
 	for (const struct shown *shown = output->shown, *end = shown + output->shown_count;
 	     shown < end; shown++) {
 		const struct value *value = &row[shown->column];
-		const size_t key_end = line->length + shown->key_length;
 
-		// A copy of fixed size compiles to a few moves, and brings a null with it.
-		memcpy(text_reserve(line, KEY_MAX), shown->key, KEY_MAX);
+		memcpy(at, shown->lead, LEAD_USUAL);
+		if (__builtin_expect(shown->unknown_length > LEAD_USUAL, 0))
+			memcpy(at, shown->lead, LEAD_MAX);
 		if (value->kind == VALUE_UNKNOWN) {
-			line->length = key_end + strlen("null");
-		} else if (value->kind == VALUE_UINT && value->uint < 10) {
-			line->data[key_end] = (char)('0' + value->uint);
-			line->length = key_end + 1;
+			at += shown->unknown_length;
+		} else if (value->kind == VALUE_UINT &&
+			   (print != value_print_human || value->unit == UNIT_NONE)) {
+			at = put_uint(at + shown->lead_length, value->uint);
 		} else {
-			line->length = key_end;
-			value_print_json(line, value);
+			text_end_at(line, at + shown->lead_length);
+			print(line, value);
+			at = text_reserve(line, room);
 		}
 	}
+	text_end_at(line, at);
+}
+
+void output_gather(struct output *output)
+{
+	output->write_size = WRITE_SIZE;
+}
+
+static void end_line(struct output *output)
+{
+	text_char(&output->line, '\n');
+	if (output->line.length >= output->write_size)
+		text_write(&output->line, output->stream);
+}
+
+void output_row_with(struct output *output, const struct value *row, const struct text *members)
+{
+	add_values(output, row, value_print_json);
 	if (members && members->length)
-		text_bytes(line, members->data, members->length);
-	text_add(line, "}\n");
-	text_write(line, output->stream);
+		text_bytes(&output->line, members->data, members->length);
+	text_char(&output->line, '}');
+	end_line(output);
 }
 
 void output_row(struct output *output, const struct value *row)
 {
-	if (output->grid) {
-		grid_row(output, row);
+	switch (output->format) {
+	case FORMAT_TABLE:
+		if (output->grid)
+			grid_row(output, row);
+		else
+			output->parent = table_row(output, row, NULL);
 		return;
-	}
-	if (output->format == FORMAT_TABLE) {
-		output->parent = table_row(output, row, NULL);
-		return;
-	}
-	if (output->format == FORMAT_JSON) {
+	case FORMAT_JSON:
 		output_row_with(output, row, NULL);
 		return;
+	case FORMAT_CSV:
+		add_values(output, row, value_print_csv);
+		break;
+	case FORMAT_TABS:
+		add_values(output, row, value_print_human);
+		break;
 	}
-	for (size_t i = 0; i < output->shown_count; i++) {
-		if (output->format == FORMAT_CSV)
-			value_print_csv(&output->line, &row[output->shown[i].column]);
-		else
-			value_print_human(&output->line, &row[output->shown[i].column]);
-		end_field(output, i);
-	}
-	text_write(&output->line, output->stream);
+	end_line(output);
 }
 
 void output_child_row(struct output *output, const struct value *row)
@@ -287,6 +313,7 @@ void output_child_row(struct output *output, const struct value *row)
 
 void output_flush(struct output *output)
 {
+	text_write(&output->line, output->stream);
 	if (output->grid)
 		grid_print(output->grid, output->stream);
 	if (output->table) {

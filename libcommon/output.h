@@ -21,7 +21,6 @@
 enum column_flag {
 	COLUMN_RIGHT = 1 << 0,	  /* a number: aligned to the right */
 	COLUMN_TRUNCATE = 1 << 1, /* may be cut to fit a terminal */
-	COLUMN_WRAP = 1 << 2,	  /* may take several lines of a terminal */
 };
 
 struct column {
@@ -57,6 +56,8 @@ struct output;
 
 /* An unknown column is a usage error, and ends the program. */
 struct output *output_open(const struct output_options *options, const struct record_type *type);
+/* Quicker for many rows: they may be held back until output_flush(). */
+void output_gather(struct output *output);
 /* Whether a column will be printed, for those that are costly to fill. */
 bool output_shows(const struct output *output, size_t column);
 /* A row has a value for each column of the type. Nothing in it is kept after the call. */

@@ -7,18 +7,20 @@
 #include <netinet/in.h>
 #include <sys/param.h>
 
+#include "ip_address.h"
+
 #define ETH_P_ROCE_V1 0x8915
 #define ERF_MORE_HEADERS 0x80
 
 // A frame that is too short becomes an empty one, which nothing goes on to read.
-static void skip(struct frame *frame, size_t count)
+static inline void skip(struct frame *frame, size_t count)
 {
 	count = MIN(count, frame->length);
 	frame->data += count;
 	frame->length -= count;
 }
 
-static void follow_ethertype(struct frame *frame, size_t type_at, size_t header_size)
+static inline void follow_ethertype(struct frame *frame, size_t type_at, size_t header_size)
 {
 	while (frame->length >= header_size) {
 		const uint16_t type = load_be16(frame->data + type_at);
@@ -35,7 +37,8 @@ static void follow_ethertype(struct frame *frame, size_t type_at, size_t header_
 	}
 }
 
-static void follow_cooked(struct frame *frame, size_t kind_at, size_t type_at, size_t header_size)
+static inline void follow_cooked(struct frame *frame, size_t kind_at, size_t type_at,
+				 size_t header_size)
 {
 	if (frame->length < header_size)
 		return;
@@ -44,7 +47,7 @@ static void follow_cooked(struct frame *frame, size_t kind_at, size_t type_at, s
 	follow_ethertype(frame, type_at, header_size);
 }
 
-static void follow_erf(struct frame *frame)
+static inline void follow_erf(struct frame *frame)
 {
 	uint8_t type;
 	bool more;
@@ -109,13 +112,6 @@ static bool set_payload(struct ip_packet *ip, const uint8_t *data, size_t length
 	ip->length = MIN(length, total) - header;
 	ip->wire_length = total - header;
 	return true;
-}
-
-static void map_ipv4(uint8_t address[16], const uint8_t *ipv4)
-{
-	store_be64(address, 0);
-	store_be32(address + 8, 0xffff);
-	memcpy(address + 12, ipv4, 4);
 }
 
 static bool parse_ipv4(const uint8_t *data, size_t length, struct ip_packet *ip)

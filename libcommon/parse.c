@@ -9,6 +9,7 @@
 #include <stdlib.h>
 #include <sys/param.h>
 
+#include "ip_address.h"
 #include "message.h"
 
 int parse_uint(const char *text, uint64_t max, uint64_t *number)
@@ -58,11 +59,12 @@ int parse_duration(const char *text, int64_t *ns)
 
 int parse_address(const char *text, uint8_t address[16])
 {
-	if (inet_pton(AF_INET6, text, address) == 1)
-		return 0;
-	store_be64(address, 0);
-	store_be32(address + 8, 0xffff);
-	return inet_pton(AF_INET, text, address + 12) == 1 ? 0 : -EINVAL;
+	uint8_t ipv4[4];
+
+	if (inet_pton(AF_INET, text, ipv4) != 1)
+		return inet_pton(AF_INET6, text, address) == 1 ? 0 : -EINVAL;
+	map_ipv4(address, ipv4);
+	return 0;
 }
 
 uint64_t option_uint(const char *option, const char *text, uint64_t min, uint64_t max)

@@ -7,6 +7,8 @@
 #include <stdarg.h>
 #include <stdlib.h>
 
+#include "ip_address.h"
+
 void text_grow(struct text *text, size_t extra)
 {
 	text->capacity = 2 * (text->length + extra) + 256;
@@ -19,38 +21,31 @@ void text_free(struct text *text)
 	*text = (struct text){ 0 };
 }
 
-// Appends the last of eight digits, given one a byte with the first in the lowest.
-static inline void add_digits(struct text *text, uint64_t digits, uint64_t to_ascii,
-			      unsigned int at_least)
-{
-	const unsigned int needed = 8 - (unsigned int)__builtin_ctzll(digits | 1ULL << 56) / 8;
-	const unsigned int count = needed > at_least ? needed : at_least;
-	const uint64_t ascii = htole64((digits + to_ascii) >> 8 * (8 - count));
+/* clang-format off */
+#define TEN(a) a "0" a "1" a "2" a "3" a "4" a "5" a "6" a "7" a "8" a "9"
+#define SIXTEEN(a) TEN(a) a "a" a "b" a "c" a "d" a "e" a "f"
+#define FROM_0_TO_9(row) \
+	row("0") row("1") row("2") row("3") row("4") row("5") row("6") row("7") row("8") row("9")
 
-	memcpy(text_reserve(text, sizeof(ascii)), &ascii, sizeof(ascii));
-	text->length += count;
-}
-
-// Splits into two fours, four pairs and eight digits, dividing all parts by one multiplication.
-static inline uint64_t decimal_digits(uint32_t value)
-{
-	const uint64_t fours = value / 10000 | (uint64_t)(value % 10000) << 32;
-	const uint64_t hundreds = fours * 10486 >> 20 & 0x0000007f0000007f;
-	const uint64_t pairs = hundreds | (fours - hundreds * 100) << 16;
-	const uint64_t tens = pairs * 103 >> 10 & 0x000f000f000f000f;
-
-	return tens | (pairs - tens * 10) << 8;
-}
+const char decimal_pairs[] = FROM_0_TO_9(TEN);
+const char hex_pairs[] = FROM_0_TO_9(SIXTEEN)
+	SIXTEEN("a") SIXTEEN("b") SIXTEEN("c") SIXTEEN("d") SIXTEEN("e") SIXTEEN("f");
+/* clang-format on */
 
 // NOLINTNEXTLINE(misc-no-recursion): once for each eight digits
-void text_padded(struct text *text, uint64_t value, unsigned int digits)
+char *put_from_100(char *at, uint64_t value)
 {
-	if (value >= 100000000 || digits > 8) {
-		text_padded(text, value / 100000000, digits > 8 ? digits - 8 : 0);
-		value %= 100000000;
-		digits = 8;
-	}
-	add_digits(text, decimal_digits((uint32_t)value), EACH_BYTE('0'), digits);
+	const uint32_t low = (uint32_t)value;
+	const uint64_t high = value / 100000000;
+
+	if (value < 10000)
+		return put_padded(put_below_100(at, low / 100), low % 100, 2);
+	if (value < 1000000)
+		return put_padded(put_below_100(at, low / 10000), low % 10000, 4);
+	if (!high)
+		return put_padded(put_below_100(at, low / 1000000), low % 1000000, 6);
+	at = high < 100 ? put_below_100(at, high) : put_from_100(at, high);
+	return put_padded(at, (uint32_t)(value % 100000000), 8);
 }
 
 void text_int(struct text *text, int64_t value)
@@ -60,26 +55,34 @@ void text_int(struct text *text, int64_t value)
 	text_uint(text, value < 0 ? -(uint64_t)value : (uint64_t)value);
 }
 
-// NOLINTNEXTLINE(misc-no-recursion): once for each eight digits
 void text_hex_digits(struct text *text, uint64_t value, unsigned int digits)
 {
-	uint64_t spread = (uint32_t)value, letters;
-
-	if (value >> 32 || digits > 8) {
-		text_hex_digits(text, value >> 32, digits > 8 ? digits - 8 : 0);
-		digits = 8;
-	}
-	spread = (spread | spread << 16) & 0x0000ffff0000ffff;
-	spread = (spread | spread << 8) & 0x00ff00ff00ff00ff;
-	spread = __builtin_bswap64((spread | spread << 4) & EACH_BYTE(15));
-	letters = (spread + EACH_BYTE(6)) >> 4 & EACH_BYTE(1);
-	add_digits(text, spread, EACH_BYTE('0') + letters * ('a' - '0' - 10), digits);
+	text_end_at(text, put_hex(text_reserve(text, NUMBER_MAX), value, digits));
 }
 
 void text_hex(struct text *text, uint64_t value, unsigned int digits)
 {
-	text_add(text, "0x");
-	text_hex_digits(text, value, digits);
+	text_end_at(text, put_hex(put_string(text_reserve(text, NUMBER_MAX), "0x"), value, digits));
+}
+
+void text_hex_bytes(struct text *text, const uint8_t *bytes, size_t count)
+{
+	char *at = text_reserve(text, 2 * count);
+
+	for (size_t i = 0; i < count; i++)
+		at = put_hex(at, bytes[i], 2);
+	text_end_at(text, at);
+}
+
+void text_ipv4(struct text *text, const uint8_t address[4])
+{
+	char *at = text_reserve(text, NUMBER_MAX);
+
+	for (size_t i = 0; i < 4; i++) {
+		at = put_uint(at, address[i]);
+		*at++ = '.';
+	}
+	text_end_at(text, at - 1);
 }
 
 // inet_ntop() goes through sprintf() and would take most of the time of a line.
@@ -87,12 +90,8 @@ void text_address(struct text *text, const uint8_t address[16])
 {
 	size_t gap = 8, gap_length = 1, run = 0;
 
-	if (!load_be64(address) && load_be32(address + 8) == 0xffff) {
-		for (size_t i = 12; i < 16; i++) {
-			if (i > 12)
-				text_char(text, '.');
-			text_uint(text, address[i]);
-		}
+	if (is_mapped_ipv4(address)) {
+		text_ipv4(text, address + MAPPED_IPV4_AT);
 		return;
 	}
 	for (size_t i = 0; i < 8; i++) {

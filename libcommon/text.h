@@ -5,7 +5,7 @@
 #include <stdbool.h>
 #include <stdio.h>
 
-#include "util.h"
+#include "digits.h"
 
 #define EACH_BYTE(byte) (0x0101010101010101ULL * (byte))
 
@@ -26,9 +26,22 @@ static inline char *text_reserve(struct text *text, size_t extra)
 	return text->data + text->length;
 }
 
+/* Or it writes on from there, and gives the end. */
+static inline void text_end_at(struct text *text, const char *end)
+{
+	text->length = (size_t)(end - text->data);
+}
+
 static inline void text_bytes(struct text *text, const char *bytes, size_t count)
 {
 	memcpy(text_reserve(text, count), bytes, count);
+	text->length += count;
+}
+
+/* For a string kept in an array of a size that is known when compiling: a few moves and no call. */
+static inline void text_prefix_of(struct text *text, const char *array, size_t size, size_t count)
+{
+	memcpy(text_reserve(text, size), array, size);
 	text->length += count;
 }
 
@@ -50,28 +63,25 @@ static inline const char *text_string(struct text *text)
 	return text->data;
 }
 
-void text_int(struct text *text, int64_t value);
-/* At least digits wide, padded with zeros. text_hex() starts with 0x. */
-void text_padded(struct text *text, uint64_t value, unsigned int digits);
-void text_hex(struct text *text, uint64_t value, unsigned int digits);
-void text_hex_digits(struct text *text, uint64_t value, unsigned int digits);
-
 static inline void text_uint(struct text *text, uint64_t value)
 {
-	const unsigned int small = (unsigned int)value;
-	char *at;
-
-	if (value >= 100) {
-		text_padded(text, value, 0);
-		return;
-	}
-	// With no branch on the length, which would be hard to predict.
-	at = text_reserve(text, 2);
-	text->length += 1 + (small >= 10);
-	at[0] = (char)('0' + small / 10);
-	at[small >= 10] = (char)('0' + small % 10);
+	text_end_at(text, put_uint(text_reserve(text, NUMBER_MAX), value));
 }
 
+/* Exactly digits wide, padded with zeros: for the part after a decimal point. */
+static inline void text_padded(struct text *text, uint64_t value, unsigned int digits)
+{
+	text_end_at(text, put_padded(text_reserve(text, digits), (uint32_t)value, digits));
+}
+
+void text_int(struct text *text, int64_t value);
+/* At least digits wide, up to 16. text_hex() starts with 0x. */
+void text_hex(struct text *text, uint64_t value, unsigned int digits);
+void text_hex_digits(struct text *text, uint64_t value, unsigned int digits);
+/* Two digits a byte. */
+void text_hex_bytes(struct text *text, const uint8_t *bytes, size_t count);
+
+void text_ipv4(struct text *text, const uint8_t address[4]);
 /* A GID or IPv6 address in RFC 5952 form; an IPv4-mapped one as plain IPv4. */
 void text_address(struct text *text, const uint8_t address[16]);
 PRINTF_LIKE(2, 3) void text_printf(struct text *text, const char *format, ...);

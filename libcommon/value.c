@@ -4,17 +4,22 @@
 
 #include <math.h>
 
-static inline void print_decimals(struct text *text, uint64_t scaled, unsigned int decimals)
+static inline void print_decimals(struct text *text, uint64_t whole, uint64_t fraction,
+				  unsigned int decimals)
 {
-	uint64_t divisor = 1;
+	char *at = put_uint(text_reserve(text, NUMBER_MAX + 1 + decimals), whole);
 
-	for (unsigned int i = 0; i < decimals; i++)
-		divisor *= 10;
-	text_uint(text, scaled / divisor);
-	if (decimals) {
-		text_char(text, '.');
-		text_padded(text, scaled % divisor, decimals);
-	}
+	*at++ = '.';
+	text_end_at(text, put_padded(at, (uint32_t)fraction, decimals));
+}
+
+static void print_time(struct text *text, int64_t ns)
+{
+	const uint64_t size = ns < 0 ? -(uint64_t)ns : (uint64_t)ns;
+
+	if (ns < 0)
+		text_char(text, '-');
+	print_decimals(text, size / NS_PER_S, size % NS_PER_S, 9);
 }
 
 // For numbers from 0 to 2^63. llround() would be all that most tools load libm for.
@@ -28,7 +33,6 @@ static uint64_t nearest(double number)
 static void print_real(struct text *text, double number)
 {
 	const double size = fabs(number);
-	unsigned int decimals = 3;
 	uint64_t scaled;
 
 	if (size >= 1e15 || (size > 0 && size < 0.1)) {
@@ -37,9 +41,10 @@ static void print_real(struct text *text, double number)
 	}
 	if (number < 0)
 		text_char(text, '-');
-	for (scaled = nearest(size * 1000); decimals && scaled % 10 == 0; decimals--)
-		scaled /= 10;
-	print_decimals(text, scaled, decimals);
+	scaled = nearest(size * 1000);
+	print_decimals(text, scaled / 1000, scaled % 1000, 3);
+	// Without the zeros at the end, and then without a bare point.
+	text->length -= (size_t)(scaled % 10 == 0) + (scaled % 100 == 0) + (scaled % 1000 ? 0 : 2);
 }
 
 void value_print_bare(struct text *text, const struct value *value)
@@ -64,9 +69,7 @@ void value_print_bare(struct text *text, const struct value *value)
 		text_address(text, value->address);
 		break;
 	case VALUE_TIME:
-		if (value->sint < 0)
-			text_char(text, '-');
-		print_decimals(text, value->sint < 0 ? -value->uint : value->uint, 9);
+		print_time(text, value->sint);
 		break;
 	case VALUE_UNKNOWN:
 	case VALUE_TEXT:
@@ -99,9 +102,9 @@ static void print_scaled(struct text *text, double number, const struct step *st
 	if (number >= 1e15 || (number > 0 && number < 0.1))
 		text_printf(text, "%.2g", number);
 	else if (number >= 99.95 || (whole && step == first))
-		print_decimals(text, nearest(number), 0);
+		text_uint(text, nearest(number));
 	else
-		print_decimals(text, nearest(number * 10), 1);
+		print_decimals(text, nearest(number * 10) / 10, nearest(number * 10) % 10, 1);
 	text_add(text, step->suffix);
 }
 

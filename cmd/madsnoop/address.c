@@ -82,24 +82,36 @@ void address_of(const struct sighting *sighting, enum end end, struct address *a
 	}
 }
 
+static uint64_t hash_route(const struct address *route)
+{
+	const uint8_t *ports = route->bytes + 1;
+	uint64_t hash = hash_mix(1, (uint64_t)route->lid << 8 | route->hops);
+	unsigned int left = route->hops;
+
+	for (; left >= 8; left -= 8, ports += 8)
+		hash = hash_mix(hash, load_be64(ports));
+	return hash_mix(hash, left ? load_be64(ports) >> (64 - 8 * left) : 0);
+}
+
 struct key address_key(const struct address *address)
 {
 	if (address->kind == ADDRESS_GID)
 		return (struct key){ load_be64(address->bytes), load_be64(address->bytes + 8) };
 	if (address->kind == ADDRESS_ROUTE)
-		return (struct key){ address->scope,
-				     hash_bytes((uint64_t)address->lid << 8, address->bytes + 1,
-						address->hops) };
+		return (struct key){ address->scope, hash_route(address) };
 	return lid_key(address->scope, address->lid);
 }
 
 void route_print(struct text *text, const uint8_t *ports, unsigned int hops)
 {
-	text_char(text, '0');
+	char *at = text_reserve(text, NUMBER_MAX + hops * strlen(",255"));
+
+	*at++ = '0';
 	for (unsigned int hop = 1; hop <= hops; hop++) {
-		text_char(text, ',');
-		text_uint(text, ports[hop]);
+		*at++ = ',';
+		at = put_uint(at, ports[hop]);
 	}
+	text_end_at(text, at);
 }
 
 void address_print(struct text *text, const struct address *address)

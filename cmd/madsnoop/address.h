@@ -23,7 +23,8 @@ struct address {
 	uint16_t lid; /* of a route, where its directed part starts, or zero */
 	enum address_kind kind;
 	uint8_t hops;
-	uint8_t bytes[UMAD_SMP_MAX_HOPS]; /* the GID, or the port of each hop from index 1 */
+	/* The GID, or the port of each hop from index 1, where they can be read as whole words. */
+	uint8_t bytes[1 + UMAD_SMP_MAX_HOPS];
 };
 
 /*

@@ -2,6 +2,7 @@
 // Connection management messages (IBA 12.6 to 12.11), which libibmad has no fields for.
 #include "attribute.h"
 #include "cm.h"
+#include "libcommon/ip_address.h"
 #include "sa.h"
 
 #define REQ_PRIVATE_AT 140
@@ -123,9 +124,8 @@ bool cm_ip_of(const uint8_t *mad, struct cm_ip *ip)
 	memcpy(ip->source, header + 4, sizeof(ip->source));
 	memcpy(ip->destination, header + 20, sizeof(ip->destination));
 	if (version == 4) {
-		store_be64(ip->source, 0);
-		store_be32(ip->source + 8, 0xffff);
-		memcpy(ip->destination, ip->source, 12);
+		map_ipv4(ip->source, header + 4 + MAPPED_IPV4_AT);
+		map_ipv4(ip->destination, header + 20 + MAPPED_IPV4_AT);
 	}
 	return true;
 }
@@ -235,7 +235,7 @@ static const struct field req_fields[] = {
 
 static void say_socket(struct text *text, const char *label, const uint8_t *address, uint16_t port)
 {
-	const bool bracketed = load_be64(address) || load_be32(address + 8) != 0xffff;
+	const bool bracketed = !is_mapped_ipv4(address);
 
 	text_add(text, label);
 	text_add(text, bracketed ? "[" : "");

@@ -5,8 +5,9 @@
 #include "notice.h"
 
 static const struct field class_port_info_fields[] = {
-	LIBRARY(IB_CPI_BASEVER_F, IB_CPI_TRAP_QKEY_F),
-	END,
+	LIBRARY(IB_CPI_BASEVER_F, IB_CPI_RESP_TIME_VALUE_F),   GID("RedirectGID", 8),
+	LIBRARY(IB_CPI_REDIRECT_TC_F, IB_CPI_REDIRECT_QKEY_F), GID("TrapGID", 40),
+	LIBRARY(IB_CPI_TRAP_TC_F, IB_CPI_TRAP_QKEY_F),	       END,
 };
 
 static void summarise_class_port_info(struct text *text, const struct subject *subject)

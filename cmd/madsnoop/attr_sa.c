@@ -4,6 +4,7 @@
 
 #include "attribute.h"
 #include "sa.h"
+#include "title.h"
 
 const char *mtu_words(uint64_t code)
 {
@@ -185,8 +186,7 @@ static void summarise_by_mask(struct text *text, const struct subject *subject, 
 	const bool answer = mad_is_response(mad) && !mad_status(mad);
 
 	if (subject->data)
-		fields_print_selected(subject->layouts, text,
-				      attribute_find(mad_class(mad), mad_attr_id(mad))->fields,
+		fields_print_selected(subject->layouts, text, subject->title->attribute->fields,
 				      answer ? identity : sa_component_mask(mad), subject->data);
 }
 

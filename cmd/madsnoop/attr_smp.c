@@ -252,9 +252,11 @@ static void summarise_pkey_table(struct text *text, const struct subject *subjec
 {
 	say_uint(text, " port ", mad_attr_mod(subject->mad) >> 16);
 	summarise_block(text, subject);
-	for (size_t at = 0; subject->data && at < UMAD_LEN_SMP_DATA; at += 2)
-		if (load_be16(subject->data + at) & 0x7fff)
-			say_hex(text, " ", load_be16(subject->data + at), 4);
+	// Most of a table is empty, so it is read four keys at a time.
+	for (size_t at = 0; subject->data && at < UMAD_LEN_SMP_DATA; at += 8)
+		for (uint64_t keys = load_be64(subject->data + at); keys; keys <<= 16)
+			if (keys >> 48 & 0x7fff)
+				say_hex(text, " ", keys >> 48, 4);
 }
 
 const struct field sl_to_vl_fields[] = {

@@ -6,12 +6,14 @@
 #include "sighting.h"
 
 struct nodes;
+struct title;
 
 /* What a summary works from. */
 struct subject {
 	const struct sighting *sighting;
 	const uint8_t *mad;
 	const uint8_t *data; /* the attribute or first record; NULL if the MAD carries none */
+	const struct title *title;
 	struct nodes *nodes;
 	struct layouts *layouts;
 };

@@ -3,10 +3,10 @@
 #include "describe.h"
 
 #include "address.h"
-#include "names.h"
 #include "sa.h"
+#include "title.h"
 
-static const uint8_t *attribute_data(const struct sighting *sighting)
+const uint8_t *attribute_data(const struct sighting *sighting)
 {
 	const uint8_t *mad = sighting->event.mad;
 
@@ -25,13 +25,6 @@ static const uint8_t *attribute_data(const struct sighting *sighting)
 	default:
 		return mad + CLASS_DATA_AT;
 	}
-}
-
-struct subject subject_of(const struct sighting *sighting, struct nodes *nodes,
-			  struct layouts *layouts)
-{
-	return (struct subject){ sighting, sighting->event.mad, attribute_data(sighting), nodes,
-				 layouts };
 }
 
 static const char *rmpp_type_words(uint64_t type)
@@ -110,7 +103,7 @@ static bool describe_transfer(struct text *text, const uint8_t *mad)
 void describe_briefly(struct text *text, const struct subject *subject)
 {
 	const uint8_t *mad = subject->mad;
-	const struct attribute *attribute = attribute_find(mad_class(mad), mad_attr_id(mad));
+	const struct attribute *attribute = subject->title->attribute;
 
 	if (subject->sighting->event.missing) {
 		say_uint(text, " [cut to ", MAD_SIZE - subject->sighting->event.missing);
@@ -154,6 +147,8 @@ static const struct field directed_fields[] = {
 	DEC("HopCount", MAD_AT(umad_smp, hop_cnt), 0, 8),
 	DEC("DrSLID", MAD_AT(umad_smp, dr_slid), 0, 16),
 	DEC("DrDLID", MAD_AT(umad_smp, dr_dlid), 0, 16),
+	ROUTE("InitialPath", MAD_AT(umad_smp, initial_path)),
+	ROUTE("ReturnPath", MAD_AT(umad_smp, return_path)),
 	END,
 };
 
@@ -187,15 +182,6 @@ static void describe_group(struct field_sink *sink, const char *title, uint32_t 
 	fields_print(sink, fields, data);
 }
 
-static void describe_route(struct field_sink *sink, const char *name, const uint8_t *mad, size_t at)
-{
-	struct text route = { 0 };
-
-	route_print(&route, mad + at, smp_hop_count(mad));
-	fields_print_text(sink, name, text_string(&route));
-	text_free(&route);
-}
-
 static void describe_components(struct field_sink *sink, const struct field *fields, uint64_t mask)
 {
 	struct text names = { 0 };
@@ -212,10 +198,6 @@ static void describe_headers(struct field_sink *sink, const uint8_t *mad,
 	if (mad_is_smp(mad))
 		describe_group(sink, "SMP", 0, mad_is_directed(mad) ? directed_fields : smp_fields,
 			       mad);
-	if (mad_is_directed(mad)) {
-		describe_route(sink, "InitialPath", mad, MAD_AT(umad_smp, initial_path));
-		describe_route(sink, "ReturnPath", mad, MAD_AT(umad_smp, return_path));
-	}
 	if (mad_rmpp(mad).type)
 		describe_group(sink, "RMPP", 0, rmpp_fields, mad);
 	if (mad_has_oui(mad))
@@ -231,9 +213,9 @@ void describe_fully(struct field_sink *sink, const struct subject *subject)
 {
 	const struct records *records = &subject->sighting->records;
 	const uint8_t *mad = subject->mad;
-	const struct attribute *attribute = attribute_find(mad_class(mad), mad_attr_id(mad));
+	const struct attribute *attribute = subject->title->attribute;
 	const struct field *fields = attribute ? attribute->fields : NULL;
-	const char *name = attribute_name(mad_class(mad), mad_attr_id(mad));
+	const char *name = subject->title->name.text;
 
 	describe_group(sink, "MAD", 0, header_fields, mad);
 	if (subject->sighting->event.missing)

@@ -4,8 +4,8 @@
 
 #include "attribute.h"
 
-struct subject subject_of(const struct sighting *sighting, struct nodes *nodes,
-			  struct layouts *layouts);
+/* For struct subject. */
+const uint8_t *attribute_data(const struct sighting *sighting);
 /* What matters in the attribute, the status and the transfer. Each part starts with a space. */
 void describe_briefly(struct text *text, const struct subject *subject);
 /* Every field of the headers and of the attribute. */

@@ -9,18 +9,39 @@
 #include <stdatomic.h>
 #include <stdlib.h>
 
+#include "nodes.h"
 #include "pairing.h"
 
-#define BATCHES 8
+#define BATCHES 4
+// However few events pass, the other thread gets its turn after this many.
+#define READS_MAX (16 * BATCH_MAX)
 #define IDLE_MS 50
+
+// Without it, a prefetch to write only shares the line, which is slow where cores share no cache.
+#ifdef __x86_64__
+#define WITH_PREFETCHW __attribute__((target("prfchw")))
+#else
+#define WITH_PREFETCHW
+#endif
 
 struct feed {
 	struct source *source;
+	const struct feed_options *options;
 	pthread_t thread;
 	sem_t empty, full;
 	atomic_bool stopping;
 	uint64_t taken;
 	struct batch batches[BATCHES];
+};
+
+// What only the reading thread touches.
+struct reader {
+	struct source *source;
+	struct feed_options options;
+	struct pairing *pairing;
+	struct sa_tables *tables;
+	struct feed_totals totals;
+	uint64_t last_origin;
 };
 
 static void take(sem_t *semaphore)
@@ -29,48 +50,68 @@ static void take(sem_t *semaphore)
 		;
 }
 
-static void fill(struct batch *batch, struct source *source, struct pairing *pairing)
+// Returns as source_next(). An event that nobody needs leaves its place to the next.
+WITH_PREFETCHW static int read_event(struct reader *reader, struct batch *batch)
 {
-	for (batch->count = 0; batch->count < BATCH_MAX; batch->count++) {
-		struct sighting *sighting = &batch->sightings[batch->count];
+	const struct feed_options *options = &reader->options;
+	struct sighting *sighting = &batch->sightings[batch->count];
+	const int result = source_next(reader->source, &sighting->event);
 
-		batch_prefetch(batch, batch->count, true);
-		batch->result = source_next(source, &sighting->event);
-		if (batch->result <= 0)
-			break;
-		pairing_add(pairing, sighting);
-	}
-	batch->lost = source_lost(source);
-	batch->evicted = pairing_evicted(pairing);
+	if (result <= 0)
+		return result;
+	if (!options->show_keys)
+		mad_hide_keys(sighting->event.mad);
+	pairing_add(reader->pairing, sighting);
+	sa_tables_add(reader->tables, sighting, &batch->windows[batch->count]);
+	sighting->kept = filter_keeps(&options->filter, sighting);
+	reader->totals.seen++;
+	reader->totals.kept += sighting->kept;
+	reader->totals.latest_ns = sighting->event.time_ns;
+	if (sighting->kept || options->gives_all || tells_of_nodes(sighting, &reader->last_origin))
+		batch_prefetch(batch, batch->count++, true);
+	return !options->count || reader->totals.kept < options->count;
 }
 
-static void *produce(void *argument)
+WITH_PREFETCHW static int fill(struct reader *reader, struct batch *batch)
+{
+	int result = 1;
+
+	batch->count = 0;
+	for (int reads = 0; result > 0 && reads < READS_MAX && batch->count < BATCH_MAX; reads++)
+		result = read_event(reader, batch);
+	reader->totals.lost = source_lost(reader->source);
+	reader->totals.evicted = pairing_evicted(reader->pairing);
+	batch->totals = reader->totals;
+	batch->result = result;
+	return result;
+}
+
+WITH_PREFETCHW static void *produce(void *argument)
 {
 	struct feed *feed = argument;
-	struct pairing *pairing = pairing_open();
+	struct reader reader = { feed->source, *feed->options, pairing_open(), sa_tables_open() };
 	int result = 1;
 
 	for (size_t made = 0; result > 0 || result == -EAGAIN; made++) {
-		struct batch *batch = &feed->batches[made % BATCHES];
-
 		take(&feed->empty);
 		if (result == -EAGAIN && !feed->stopping)
 			source_wait(feed->source, IDLE_MS);
 		if (feed->stopping)
 			break;
-		fill(batch, feed->source, pairing);
-		result = batch->result;
+		result = fill(&reader, &feed->batches[made % BATCHES]);
 		sem_post(&feed->full);
 	}
-	pairing_close(pairing);
+	sa_tables_close(reader.tables);
+	pairing_close(reader.pairing);
 	return NULL;
 }
 
-struct feed *feed_start(struct source *source)
+struct feed *feed_start(struct source *source, const struct feed_options *options)
 {
 	struct feed *feed = xcalloc(1, sizeof(*feed));
 
 	feed->source = source;
+	feed->options = options;
 	sem_init(&feed->empty, 0, BATCHES);
 	sem_init(&feed->full, 0, 0);
 	errno = pthread_create(&feed->thread, NULL, produce, feed);
@@ -79,7 +120,7 @@ struct feed *feed_start(struct source *source)
 	return feed;
 }
 
-struct batch *feed_next(struct feed *feed)
+const struct batch *feed_next(struct feed *feed)
 {
 	if (feed->taken)
 		sem_post(&feed->empty);

@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 // Prints fields.
+#include "address.h"
 #include "layout.h"
-#include "mad.h"
 
-static uint64_t read_bits(const uint8_t *data, unsigned int bit, unsigned int width)
+static inline uint64_t read_bits(const uint8_t *data, unsigned int bit, unsigned int width)
 {
 	const unsigned int end = bit + width;
 	uint64_t bits = 0;
@@ -13,43 +13,16 @@ static uint64_t read_bits(const uint8_t *data, unsigned int bit, unsigned int wi
 	return bits >> (-end % 8) & UINT64_MAX >> (64 - width);
 }
 
-static uint64_t read_number(const struct flat_field *flat, const uint8_t *data)
+static uint64_t read_number(const struct field *field, const uint8_t *data)
 {
-	const struct field *field = &flat->field;
-
-	if (flat->library == IB_NO_FIELD)
-		return read_bits(data, field->bit, field->width);
-	data += field->bit / 8;
-	return field->width > 32 ? library_field64(data, flat->library) :
-				   library_field(data, flat->library);
+	return read_bits(data, field->bit, field->width);
 }
 
-static void print_number(struct text *text, const struct field *field, uint64_t number)
+static inline char *put_number(char *at, const struct field *field, uint64_t number)
 {
 	if (field->kind == FIELD_HEX)
-		text_hex(text, number, (field->width + 3U) / 4);
-	else
-		text_uint(text, number);
-}
-
-// It puts each bit of a mask on a line of its own.
-static void print_library_words(struct text *text, enum MAD_FIELDS id, uint32_t number)
-{
-	char words[1024] = "", *rest;
-	const char *separator = "";
-
-	mad_dump_val(id, words, sizeof(words), &number);
-	for (char *word = strtok_r(words, " \t\n", &rest); word;
-	     word = strtok_r(NULL, " \t\n", &rest), separator = " ") {
-		text_add(text, separator);
-		text_add(text, word);
-	}
-}
-
-static void print_bytes(struct text *text, const uint8_t *bytes, size_t size)
-{
-	for (size_t i = 0; i < size; i++)
-		text_hex_digits(text, bytes[i], 2);
+		return put_hex(put_string(at, "0x"), number, (field->width + 3U) / 4);
+	return put_uint(at, number);
 }
 
 // A key in a table may have been hidden in two parts, of which one was zero.
@@ -62,7 +35,7 @@ static void print_key(struct text *text, const uint8_t *key, size_t size)
 		}
 	}
 	text_add(text, "0x");
-	print_bytes(text, key, size);
+	text_hex_bytes(text, key, size);
 }
 
 static const char *terminated(char copy[MAD_SIZE], const uint8_t *data, size_t size)
@@ -80,35 +53,50 @@ void print_quoted(struct text *text, const uint8_t *data, size_t size)
 	text_char(text, '"');
 }
 
-static void print_list(struct text *text, const struct field *field, const uint8_t *data)
+static void print_list(struct text *text, struct field field, const uint8_t *data)
 {
-	for (unsigned int i = 0; i < field->repeat; i++) {
-		if (i)
-			text_char(text, ' ');
-		print_number(text, field,
-			     read_bits(data, field->bit + i * field->width, field->width));
+	char *at = text_reserve(text, (size_t)field.repeat * NUMBER_MAX);
+
+	for (unsigned int i = 0; i < field.repeat; i++) {
+		const unsigned int bit = field.bit + i * field.width;
+
+		// Forwarding tables and P_Key tables are most of a sweep.
+		at = put_number(at, &field,
+				field.width == 8  ? data[bit / 8] :
+				field.width == 16 ? load_be16(data + bit / 8) :
+						    read_bits(data, bit, field.width));
+		*at++ = ' ';
+	}
+	text_end_at(text, at - 1);
+}
+
+static void print_words(struct text *text, const struct field *field, uint64_t number)
+{
+	const char *words = field->words(number);
+
+	text_uint(text, number);
+	if (words) {
+		text_add(text, " (");
+		text_add(text, words);
+		text_char(text, ')');
 	}
 }
 
-static void print_value(struct text *text, const struct flat_field *flat, const uint8_t *data)
+static void print_value(struct layouts *layouts, struct text *text, const struct flat_field *flat,
+			const uint8_t *data)
 {
 	const struct field *field = &flat->field;
 	const uint8_t *bytes = data + field->bit / 8;
 	size_t size = field->width / 8;
-	const char *words;
+	const struct phrase *phrase;
 
 	switch (field->kind) {
 	case FIELD_LIBRARY:
-		print_library_words(text, flat->library, (uint32_t)read_number(flat, data));
+		phrase = library_words(layouts, flat->library, (uint32_t)read_number(field, data));
+		text_bytes(text, phrase->text, phrase->length);
 		break;
 	case FIELD_WORDS:
-		words = field->words(read_number(flat, data));
-		text_uint(text, read_number(flat, data));
-		if (words) {
-			text_add(text, " (");
-			text_add(text, words);
-			text_char(text, ')');
-		}
+		print_words(text, field, read_number(field, data));
 		break;
 	case FIELD_KEY:
 		print_key(text, bytes, size);
@@ -117,7 +105,10 @@ static void print_value(struct text *text, const struct flat_field *flat, const 
 		text_address(text, bytes);
 		break;
 	case FIELD_IPV4:
-		text_printf(text, "%u.%u.%u.%u", bytes[0], bytes[1], bytes[2], bytes[3]);
+		text_ipv4(text, bytes);
+		break;
+	case FIELD_ROUTE:
+		route_print(text, bytes, smp_hop_count(data));
 		break;
 	case FIELD_TEXT:
 		print_quoted(text, bytes, size);
@@ -125,13 +116,14 @@ static void print_value(struct text *text, const struct flat_field *flat, const 
 	case FIELD_BYTES:
 		while (size > 1 && !bytes[size - 1])
 			size--;
-		print_bytes(text, bytes, size);
+		text_hex_bytes(text, bytes, size);
 		break;
 	default:
 		if (field->repeat)
-			print_list(text, field, data);
+			print_list(text, *field, data);
 		else
-			print_number(text, field, read_number(flat, data));
+			text_end_at(text, put_number(text_reserve(text, NUMBER_MAX), field,
+						     read_number(field, data)));
 	}
 }
 
@@ -143,97 +135,115 @@ static bool is_json_number(const struct field *field)
 	       field->kind == FIELD_LIBRARY;
 }
 
-static void print_json_value(struct text *text, const struct flat_field *flat, const uint8_t *data)
+// Names are copied at their full size, which takes a few moves and no call. A number fits after.
+static inline char *put_key(const struct field_sink *sink, const struct flat_field *flat)
+{
+	char *at = text_reserve(sink->text, sizeof(sink->prefix) + sizeof(flat->key) + NUMBER_MAX);
+
+	memcpy(at, sink->prefix, sizeof(sink->prefix));
+	at += sink->prefix_length;
+	memcpy(at, flat->key, sizeof(flat->key));
+	return put_string(at + flat->key_length, "\":");
+}
+
+static inline char *put_name(const struct field_sink *sink, const struct flat_field *flat)
+{
+	char *at =
+		put_string(text_reserve(sink->text, 8 + sizeof(flat->name) + NUMBER_MAX), "    ");
+
+	memcpy(at, flat->name, sizeof(flat->name));
+	return put_string(at + flat->name_length, ": ");
+}
+
+static void print_member(const struct field_sink *sink, const struct flat_field *flat,
+			 const uint8_t *data)
 {
 	const struct field *field = &flat->field;
-	char copy[MAD_SIZE];
+	struct text *text = sink->text;
+	char *at = put_key(sink, flat), copy[MAD_SIZE];
 
 	if (is_json_number(field)) {
-		text_uint(text, read_number(flat, data));
-	} else if (field->kind == FIELD_TEXT) {
+		text_end_at(text, put_uint(at, read_number(field, data)));
+		return;
+	}
+	text_end_at(text, at);
+	if (field->kind == FIELD_TEXT) {
 		text_json(text, terminated(copy, data + field->bit / 8, field->width / 8));
 	} else {
 		text_char(text, '"');
-		print_value(text, flat, data);
+		print_value(sink->layouts, text, flat, data);
 		text_char(text, '"');
 	}
 }
 
-static void begin_field(struct field_sink *sink, const char *name, const char *key)
+static void print_field_line(const struct field_sink *sink, const struct flat_field *flat,
+			     const uint8_t *data)
 {
-	struct text *text = sink->text;
+	const struct field *field = &flat->field;
+	char *at = put_name(sink, flat);
 
-	if (sink->json) {
-		text_add(text, ",\"");
-		text_add(text, sink->prefix);
-		text_add(text, key);
-		text_add(text, "\":");
-	} else {
-		text_add(text, "    ");
-		text_add(text, name);
-		text_add(text, ": ");
+	if ((field->kind == FIELD_DECIMAL || field->kind == FIELD_HEX) && !field->repeat) {
+		at = put_number(at, field, read_number(field, data));
+		*at++ = '\n';
+		text_end_at(sink->text, at);
+		return;
 	}
+	text_end_at(sink->text, at);
+	print_value(sink->layouts, sink->text, flat, data);
+	text_char(sink->text, '\n');
 }
 
 void fields_begin(struct field_sink *sink, const char *title, uint32_t number)
 {
 	struct text *text = sink->text;
-	const size_t start = text->length;
 
-	if (!sink->json) {
-		text_add(text, "  ");
-		text_add(text, title);
+	if (sink->json) {
+		const struct phrase *key = group_key(sink->layouts, title);
+		char *at = mempcpy(put_string(sink->prefix, ",\""), key->text, key->length);
+
 		if (number) {
-			text_char(text, ' ');
-			text_uint(text, number);
+			at = put_uint(at, number);
+			*at++ = '_';
 		}
-		text_char(text, '\n');
+		sink->prefix_length = (size_t)(at - sink->prefix);
 		return;
 	}
-	// The end of the text serves as scratch space.
+	text_add(text, "  ");
 	text_add(text, title);
-	text_char(text, '_');
 	if (number) {
+		text_char(text, ' ');
 		text_uint(text, number);
-		text_char(text, '_');
 	}
-	snake_case(sink->prefix, sizeof(sink->prefix), text_string(text) + start);
-	text->length = start;
+	text_char(text, '\n');
 }
 
 // NOLINTNEXTLINE(misc-no-recursion): as deep as variants nest
 void fields_print(struct field_sink *sink, const struct field *rows, const uint8_t *data)
 {
-	if (!rows)
-		return;
 	for (const struct flat_field *flat = layout_of(sink->layouts, rows);
 	     flat->field.kind != FIELD_END; flat++) {
-		if (flat->field.kind == FIELD_VARIANT) {
-			const uint8_t *start = data + flat->field.bit / 8;
+		const uint8_t *start = data + flat->field.bit / 8;
 
+		if (flat->field.kind == FIELD_VARIANT)
 			fields_print(sink, flat->field.variant(start), start);
-		} else if (flat->field.kind != FIELD_RESERVED) {
-			begin_field(sink, flat->name, flat->key);
-			if (sink->json) {
-				print_json_value(sink->text, flat, data);
-			} else {
-				print_value(sink->text, flat, data);
-				text_char(sink->text, '\n');
-			}
-		}
+		else if (flat->field.kind == FIELD_RESERVED)
+			continue;
+		else if (sink->json)
+			print_member(sink, flat, data);
+		else
+			print_field_line(sink, flat, data);
 	}
 }
 
 void fields_print_text(struct field_sink *sink, const char *name, const char *value)
 {
-	char key[FIELD_NAME_MAX] = "";
+	const struct flat_field flat = flat_field_named(name);
 
-	if (sink->json)
-		snake_case(key, sizeof(key), name);
-	begin_field(sink, name, key);
 	if (sink->json) {
+		text_end_at(sink->text, put_key(sink, &flat));
 		text_json(sink->text, value);
 	} else {
+		text_end_at(sink->text, put_name(sink, &flat));
 		text_terminal(sink->text, value);
 		text_char(sink->text, '\n');
 	}
@@ -253,7 +263,7 @@ void fields_print_selected(struct layouts *layouts, struct text *text, const str
 			text_add(text, flat->name);
 			if (data) {
 				text_char(text, '=');
-				print_value(text, flat, data);
+				print_value(layouts, text, flat, data);
 			}
 		}
 		mask = rest;

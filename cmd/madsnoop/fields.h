@@ -14,6 +14,7 @@ enum __attribute__((packed)) field_kind {
 	FIELD_KEY,
 	FIELD_GID,
 	FIELD_IPV4,
+	FIELD_ROUTE, /* of a directed SMP, whose header has the hop count */
 	FIELD_TEXT,
 	FIELD_BYTES,
 	FIELD_RESERVED, /* never printed, but has a bit in an SA component mask */
@@ -48,6 +49,7 @@ struct field {
 #define KEY(name, byte, bytes) FIELD(FIELD_KEY, name, byte, 0, (bytes) * 8)
 #define GID(name, byte) FIELD(FIELD_GID, name, byte, 0, 128)
 #define IPV4(name, byte) FIELD(FIELD_IPV4, name, byte, 0, 32)
+#define ROUTE(name, byte) FIELD(FIELD_ROUTE, name, byte, 0, 0)
 #define TEXT(name, byte, bytes) FIELD(FIELD_TEXT, name, byte, 0, (bytes) * 8)
 #define BYTES(name, byte, bytes) FIELD(FIELD_BYTES, name, byte, 0, (bytes) * 8)
 #define RESERVED { FIELD_RESERVED }
@@ -67,7 +69,8 @@ struct field_sink {
 	struct layouts *layouts;
 	struct text *text;
 	bool json;
-	char prefix[64]; /* of JSON keys */
+	size_t prefix_length;
+	char prefix[64]; /* ,"group_ of each JSON key */
 };
 
 /* Starts a group of fields. A number above zero tells the records of a table apart. */

@@ -4,11 +4,12 @@
 
 #include "fields.h"
 
-#define FIELD_NAME_MAX 56
+#define FIELD_NAME_MAX 48
 
 struct flat_field {
 	struct field field;	 /* its bit counts from the start of the outermost rows */
-	enum MAD_FIELDS library; /* or IB_NO_FIELD; then field.bit is where libibmad starts from */
+	enum MAD_FIELDS library; /* for FIELD_LIBRARY */
+	uint8_t name_length, key_length;
 	char name[FIELD_NAME_MAX];
 	char key[FIELD_NAME_MAX];
 };
@@ -16,5 +17,16 @@ struct flat_field {
 /* Ends with FIELD_END, and lasts until layouts_close(). */
 const struct flat_field *layout_of(struct layouts *layouts, const struct field *rows);
 
-/* LinkSpeedExtActive becomes link_speed_ext_active, and SMLid sm_lid. */
-void snake_case(char *key, size_t size, const char *name);
+/* A string that is dear to make, and so is kept. It lasts until the next of these two calls. */
+struct phrase {
+	size_t length;
+	char text[1024];
+};
+
+/* libibmad's words for a value, on one line. */
+const struct phrase *library_words(struct layouts *layouts, enum MAD_FIELDS id, uint32_t number);
+/* "port_info_" for "PortInfo". The title must never change. */
+const struct phrase *group_key(struct layouts *layouts, const char *title);
+
+/* Only the name and the key. */
+struct flat_field flat_field_named(const char *name);

@@ -48,7 +48,7 @@ static void take_option(poptContext context __attribute__((unused)),
 		given->stats = true;
 		options->report.by = parse_stats_by(argument);
 	} else if (option->val) {
-		filter_add(&options->filter, (enum filter_kind)(option->val - 1), argument);
+		filter_add(&options->feed.filter, (enum filter_kind)(option->val - 1), argument);
 	}
 }
 
@@ -168,7 +168,6 @@ static void settle_recording(struct given *given)
 	struct recorder_options *record = &given->options.record;
 	const bool to_stdout = record->path && !strcmp(record->path, "-");
 
-	record->show_keys = given->show_keys;
 	if (given->file_size)
 		record->file_size = parse_file_size(given->file_size);
 	if (given->file_count)
@@ -224,26 +223,26 @@ static void settle(struct given *given)
 	if ((options->print.verbose || options->print.hex) && !output->json &&
 	    (output->csv || output->columns))
 		usage_error("-v and -x go with lines or --json, not with --csv or -o");
-	options->filter.errors = given->errors;
-	options->show_keys = given->show_keys;
+	options->feed.filter.errors = given->errors;
+	options->feed.show_keys = given->show_keys;
 	options->names.live = !options->input;
 	if (given->count)
-		options->count = option_uint("-c", given->count, 1, UINT64_MAX);
+		options->feed.count = option_uint("-c", given->count, 1, UINT64_MAX);
 	if (given->slower_than)
-		options->filter.slower_than_ns =
+		options->feed.filter.slower_than_ns =
 			option_duration("--slower-than", given->slower_than);
 	if (!options->input)
 		options->interfaces = given->interfaces;
 	for (size_t i = 0; options->input && given->interfaces && given->interfaces[i]; i++)
-		filter_add(&options->filter, FILTER_INTERFACE, given->interfaces[i]);
+		filter_add(&options->feed.filter, FILTER_INTERFACE, given->interfaces[i]);
 	settle_report(given);
 	settle_recording(given);
+	options->feed.gives_all = options->report.kind;
 	options->prints = given->print || (!options->record.path && !options->report.kind);
 }
 
 int main(int argc, const char **argv)
 {
-	static char buffer[64 * 1024];
 	struct given given = { 0 };
 	int status;
 
@@ -253,9 +252,7 @@ int main(int argc, const char **argv)
 					  EXIT_FAILURE :
 					  EXIT_SUCCESS);
 	settle(&given);
-	// The loop flushes whenever the source is idle, so even a terminal needs no line buffering.
-	setvbuf(stdout, buffer, _IOFBF, sizeof(buffer));
 	status = snoop(&given.options);
-	filter_free(&given.options.filter);
+	filter_free(&given.options.feed.filter);
 	return cli_finish(status);
 }

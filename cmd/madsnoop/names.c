@@ -47,17 +47,6 @@ const char *attribute_name(uint8_t class, uint16_t id)
 	return if_known(umad_attribute_str(class, htobe16(id)));
 }
 
-const char *event_kind_name(enum mad_event_kind kind)
-{
-	static const char *const names[] = {
-		[MAD_EVENT_MAD] = "mad",	 [MAD_EVENT_RETRY] = "retry",
-		[MAD_EVENT_TIMEOUT] = "timeout", [MAD_EVENT_ERROR] = "error",
-		[MAD_EVENT_CANCEL] = "cancel",
-	};
-
-	return names[kind];
-}
-
 const char *direction_name(enum mad_direction direction)
 {
 	static const char *const names[] = { [MAD_DIRECTION_TX] = "tx", [MAD_DIRECTION_RX] = "rx" };

@@ -8,7 +8,6 @@
 const char *class_name(uint8_t class);
 const char *method_name(uint8_t class, uint8_t method);
 const char *attribute_name(uint8_t class, uint16_t id);
-const char *event_kind_name(enum mad_event_kind kind);
 const char *direction_name(enum mad_direction direction);
 
 /* The name, or the number in hexadecimal: for JSON and tables, where each must be a string. */

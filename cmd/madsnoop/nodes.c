@@ -70,8 +70,6 @@ void nodes_close(struct nodes *nodes)
 	table_clear(&nodes->addresses);
 	table_clear(&nodes->ports);
 	table_clear(&nodes->learned);
-	for (size_t i = 0; i < RECENT_PLACES; i++)
-		text_free(&nodes->recent[i].description);
 	free(nodes);
 }
 
@@ -180,7 +178,7 @@ static uint64_t node_at(struct nodes *nodes, const struct address *address)
 static struct recent_place *look_up(struct nodes *nodes, const struct address *address)
 {
 	const struct key key = address_key(address);
-	struct recent_place *recent = &nodes->recent[hash_mix(key.high, key.low) % RECENT_PLACES];
+	struct recent_place *recent = &nodes->recent[hash_key(key) % RECENT_PLACES];
 	uint64_t node;
 
 	if (recent->changes == nodes->changes && recent->key.high == key.high &&
@@ -190,7 +188,7 @@ static struct recent_place *look_up(struct nodes *nodes, const struct address *a
 	recent->key = key;
 	recent->changes = nodes->changes;
 	recent->place = (struct place){ node, nodes_name(nodes, node) };
-	recent->description.length = 0;
+	recent->length = 0;
 	if (address->kind == ADDRESS_ROUTE && address->hops)
 		recent->place.before =
 			nodes_name(nodes, follow_route(nodes, address, address->hops - 1));
@@ -239,8 +237,15 @@ static void describe(struct text *text, const struct address *address, const str
 void nodes_describe(struct nodes *nodes, struct text *text, const struct address *address)
 {
 	struct recent_place *recent = look_up(nodes, address);
+	const size_t start = text->length;
 
-	if (!recent->description.length)
-		describe(&recent->description, address, &recent->place);
-	text_bytes(text, recent->description.data, recent->description.length);
+	if (recent->length) {
+		text_bytes(text, recent->description, recent->length);
+		return;
+	}
+	describe(text, address, &recent->place);
+	if (text->length - start <= sizeof(recent->description)) {
+		recent->length = (uint8_t)(text->length - start);
+		memcpy(recent->description, text->data + start, recent->length);
+	}
 }

@@ -20,6 +20,8 @@ struct nodes;
 int nodes_open(const struct node_sources *sources, struct nodes **nodes);
 void nodes_close(struct nodes *nodes);
 void nodes_learn(struct nodes *nodes, const struct sighting *sighting);
+/* Whether nodes_learn() has a use for it. The caller keeps last_origin, which starts as zero. */
+bool tells_of_nodes(const struct sighting *sighting, uint64_t *last_origin);
 
 /* What is at an address. The names are NULL if unknown. */
 struct place {

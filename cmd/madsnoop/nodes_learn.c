@@ -26,19 +26,23 @@ static struct learned_node *learned_node(struct nodes *nodes, uint64_t node)
 static uint64_t learn_node_info(struct nodes *nodes, const uint8_t *info)
 {
 	const uint64_t node = library_field64(info, IB_NODE_GUID_F);
+	const uint64_t port = library_field64(info, IB_NODE_PORT_GUID_F);
 	const struct learned_node *known = table_find(&nodes->learned, (struct key){ node, 0 });
 
 	// A switch is met once for each of its cables, and is news only the first time.
 	if (!known || !known->type)
 		learned_node(nodes, node)->type = (uint8_t)library_field(info, IB_NODE_TYPE_F);
-	set_node(nodes, &nodes->ports,
-		 (struct key){ library_field64(info, IB_NODE_PORT_GUID_F), 0 }, node);
+	if (port != node) // a GUID that is not listed stands for itself
+		set_node(nodes, &nodes->ports, (struct key){ port, 0 }, node);
 	return node;
 }
 
 static void learn_description(struct nodes *nodes, uint64_t node, const uint8_t *text)
 {
-	memcpy(learned_node(nodes, node)->description, text, TOPO_DESC_MAX);
+	const struct learned_node *known = table_find(&nodes->learned, (struct key){ node, 0 });
+
+	if (!known || memcmp(known->description, text, TOPO_DESC_MAX) != 0)
+		memcpy(learned_node(nodes, node)->description, text, TOPO_DESC_MAX);
 }
 
 static bool is_end_node(const struct nodes *nodes, uint64_t node)
@@ -57,7 +61,7 @@ static void learn_lids(struct nodes *nodes, const struct mad_event *event,
 {
 	const uint8_t *info = event->mad + CLASS_DATA_AT;
 	const uint32_t first = library_field(info, IB_PORT_LID_F);
-	const uint64_t node = first ? nodes_at(nodes, source).node : 0;
+	const uint64_t node = nodes_at(nodes, source).node;
 	uint32_t end;
 
 	// The LID fields of a switch's outer ports mean nothing.
@@ -75,9 +79,6 @@ static void learn_from_smp(struct nodes *nodes, const struct sighting *sighting)
 	struct address source;
 	uint64_t *node;
 
-	if (attribute != UMAD_SM_ATTR_NODE_INFO && attribute != UMAD_SM_ATTR_NODE_DESC &&
-	    attribute != UMAD_SM_ATTR_PORT_INFO)
-		return;
 	address_of(sighting, END_SOURCE, &source);
 	if (source.kind == ADDRESS_NONE)
 		return;
@@ -89,8 +90,10 @@ static void learn_from_smp(struct nodes *nodes, const struct sighting *sighting)
 	} else {
 		// Only NodeInfo proves who is there. With no file to go by, a made-up GUID will do.
 		node = table_get(&nodes->addresses, address_key(&source));
-		if (!*node && !nodes->topology.node_count)
+		if (!*node && !nodes->topology.node_count) {
 			*node = hash_mix(address_key(&source).high, address_key(&source).low);
+			nodes->changes++;
+		}
 		if (*node)
 			learn_description(nodes, *node, data);
 	}
@@ -133,7 +136,6 @@ static void learn_start(struct nodes *nodes, const struct sighting *sighting)
 	uint64_t node = nodes->start;
 	int index;
 
-	nodes->last_origin = sighting->origin;
 	if (table_find(&nodes->addresses, address_key(&start)))
 		return;
 	if (!node && nodes->live)
@@ -143,19 +145,38 @@ static void learn_start(struct nodes *nodes, const struct sighting *sighting)
 	set_node(nodes, &nodes->addresses, address_key(&start), node);
 }
 
-void nodes_learn(struct nodes *nodes, const struct sighting *sighting)
+bool tells_of_nodes(const struct sighting *sighting, uint64_t *last_origin)
 {
 	const uint8_t *mad = sighting->event.mad;
+	const uint16_t attribute = mad_attr_id(mad);
 
 	if (sighting->event.missing)
-		return;
+		return false;
 	if (!mad_is_response(mad)) {
-		if (sighting->origin & ORIGIN_HERE && sighting->origin != nodes->last_origin)
-			learn_start(nodes, sighting);
-	} else if (!mad_status(mad) && mad_is_smp(mad) && mad_method(mad) == UMAD_METHOD_GET_RESP) {
-		learn_from_smp(nodes, sighting);
-	} else if (!mad_status(mad) && sighting->records.count &&
-		   mad_attr_id(mad) == UMAD_SA_ATTR_NODE_REC) {
-		learn_from_sa(nodes, sighting);
+		if (!(sighting->origin & ORIGIN_HERE) || sighting->origin == *last_origin)
+			return false;
+		*last_origin = sighting->origin;
+		return true;
 	}
+	if (mad_status(mad))
+		return false;
+	if (!mad_is_smp(mad))
+		return sighting->records.count && attribute == UMAD_SA_ATTR_NODE_REC;
+	if (mad_method(mad) != UMAD_METHOD_GET_RESP)
+		return false;
+	if (attribute == UMAD_SM_ATTR_PORT_INFO)
+		return library_field(mad + CLASS_DATA_AT, IB_PORT_LID_F);
+	return attribute == UMAD_SM_ATTR_NODE_INFO || attribute == UMAD_SM_ATTR_NODE_DESC;
+}
+
+void nodes_learn(struct nodes *nodes, const struct sighting *sighting)
+{
+	if (!tells_of_nodes(sighting, &nodes->last_origin))
+		return;
+	if (!mad_is_response(sighting->event.mad))
+		learn_start(nodes, sighting);
+	else if (mad_is_smp(sighting->event.mad))
+		learn_from_smp(nodes, sighting);
+	else
+		learn_from_sa(nodes, sighting);
 }

@@ -14,13 +14,14 @@ struct learned_node {
 	char description[TOPO_DESC_MAX + 1];
 };
 
-#define RECENT_PLACES 256
+#define RECENT_PLACES 2048
 
 struct recent_place {
 	struct key key;
 	uint64_t changes;
 	struct place place;
-	struct text description; /* empty until it is asked for */
+	uint8_t length; /* zero until the description is asked for, or if it does not fit */
+	char description[143];
 };
 
 struct nodes {
@@ -38,7 +39,7 @@ struct nodes {
 	struct table learned;	/* a struct learned_node for each node */
 	uint64_t last_origin;	/* the last one whose start was looked for */
 
-	/* Traffic keeps to a few addresses at a time. Any change outdates them all. */
+	/* A sweep takes turns among the switches. Any change outdates them all. */
 	uint64_t changes;
 	struct recent_place recent[RECENT_PLACES];
 };

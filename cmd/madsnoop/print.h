@@ -6,6 +6,7 @@
 
 #include "describe.h"
 #include "libcommon/output.h"
+#include "title.h"
 
 /* By how often -t is given, as in tcpdump. */
 enum time_style {
@@ -23,13 +24,6 @@ struct print_options {
 	int hex;
 };
 
-/* Class, method and attribute in words, ready to copy. */
-struct title {
-	uint64_t key;
-	size_t length;
-	char text[64];
-};
-
 struct printer {
 	const struct print_options *options;
 	struct nodes *nodes;
@@ -41,7 +35,8 @@ struct printer {
 	int64_t previous_ns; /* for -ttt; NOT_TIMED at first */
 	time_t clock_second; /* what clock shows */
 	char clock[32];
-	struct title titles[64];
+	size_t clock_length;
+	struct titles titles;
 };
 
 extern const struct record_type event_record;
@@ -49,6 +44,8 @@ extern const struct record_type event_record;
 void printer_open(struct printer *printer, const struct print_options *options,
 		  struct nodes *nodes);
 void printer_print(struct printer *printer, const struct sighting *sighting);
+/* Events are gathered until this hands them to stdout. A zeroed printer has none. */
+void printer_write(struct printer *printer);
 void printer_close(struct printer *printer);
 
 void print_line(struct printer *printer, const struct subject *subject);

@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 // One line an event, and the lines of -v and -x under it.
+#include <sys/param.h>
+
 #include "names.h"
 #include "nodes.h"
 #include "print.h"
@@ -7,11 +9,30 @@
 #define RED "\033[31m"
 #define YELLOW "\033[33m"
 #define PLAIN "\033[m"
+#define US_PER_S 1000000
+#define HEX_ROW 16
+
+static void print_clock(struct printer *printer, time_t second)
+{
+	if (printer->clock_second != second) {
+		const bool date = printer->options->time_style == TIME_DATE;
+		struct tm local = { 0 };
+
+		localtime_r(&second, &local);
+		printer->clock_second = second;
+		printer->clock_length = strftime(printer->clock, sizeof(printer->clock),
+						 date ? "%F %T" : "%T", &local);
+	}
+	text_prefix_of(&printer->text, printer->clock, sizeof(printer->clock),
+		       printer->clock_length);
+}
 
 static void print_time(struct printer *printer, int64_t ns)
 {
 	const enum time_style style = printer->options->time_style;
 	struct text *text = &printer->text;
+	uint64_t us;
+	char *at;
 
 	if (style == TIME_NONE)
 		return;
@@ -23,22 +44,16 @@ static void print_time(struct printer *printer, int64_t ns)
 		text_char(text, ns < 0 ? '-' : '+');
 		ns = ns < 0 ? -ns : ns;
 	}
-	if (style == TIME_DELTA || style == TIME_EPOCH) {
-		text_uint(text, (uint64_t)(ns / NS_PER_S));
-	} else {
-		if (printer->clock_second != ns / NS_PER_S) {
-			struct tm local = { 0 };
-
-			printer->clock_second = ns / NS_PER_S;
-			localtime_r(&printer->clock_second, &local);
-			strftime(printer->clock, sizeof(printer->clock),
-				 style == TIME_DATE ? "%F %T" : "%T", &local);
-		}
-		text_add(text, printer->clock);
-	}
-	text_char(text, '.');
-	text_padded(text, (uint64_t)(ns % NS_PER_S / NS_PER_US), 6);
-	text_char(text, ' ');
+	us = (uint64_t)ns / NS_PER_US;
+	if (style == TIME_DELTA || style == TIME_EPOCH)
+		text_uint(text, us / US_PER_S);
+	else
+		print_clock(printer, (time_t)(us / US_PER_S));
+	at = text_reserve(text, NUMBER_MAX);
+	*at++ = '.';
+	at = put_padded(at, us % US_PER_S, 6);
+	*at++ = ' ';
+	text_end_at(text, at);
 }
 
 static void print_capture_point(struct text *text, const struct mad_event *event)
@@ -69,14 +84,16 @@ static void print_ends(struct printer *printer, const struct sighting *sighting)
 	address_of(sighting, END_DESTINATION, &destination);
 	if (!source.kind && !destination.kind)
 		return;
-	if (source.kind) {
-		text_add(text, destination.kind ? "" : "from ");
+	if (!destination.kind)
+		text_add(text, "from ");
+	else if (!source.kind)
+		text_add(text, "to ");
+	if (source.kind)
 		nodes_describe(printer->nodes, text, &source);
-	}
-	if (destination.kind) {
-		text_add(text, source.kind ? " > " : "to ");
+	if (source.kind && destination.kind)
+		text_add(text, " > ");
+	if (destination.kind)
 		nodes_describe(printer->nodes, text, &destination);
-	}
 	text_add(text, ": ");
 }
 
@@ -108,49 +125,6 @@ static void print_outcome(struct text *text, const struct mad_event *event)
 		break;
 	}
 	text_add(text, " of ");
-}
-
-static void say_name(struct text *text, const char *label, const char *name, uint16_t number,
-		     unsigned int digits)
-{
-	if (name)
-		say_words(text, label, name, 0);
-	else
-		say_hex(text, label, number, digits);
-}
-
-static void build_title(struct text *text, const uint8_t *mad)
-{
-	const uint8_t class = mad_class(mad);
-
-	say_name(text, "", class_name(class), class, 2);
-	// Vendor and application classes share their names.
-	if (class_name(class) && !attributes_of(class))
-		say_hex(text, " ", class, 2);
-	if (class != UMAD_CLASS_CM || mad_method(mad) != UMAD_METHOD_SEND)
-		say_name(text, " ", method_name(class, mad_method(mad)), mad_method(mad), 2);
-	say_name(text, " ", attribute_name(class, mad_attr_id(mad)), mad_attr_id(mad), 4);
-}
-
-static void print_title(struct printer *printer, const uint8_t *mad)
-{
-	const uint64_t key = 1ULL << 32 | (uint64_t)mad_class(mad) << 24 |
-			     (uint64_t)mad_method(mad) << 16 | mad_attr_id(mad);
-	struct title *title = &printer->titles[hash_mix(0, key) % ARRAY_SIZE(printer->titles)];
-	struct text *text = &printer->text;
-	const size_t start = text->length;
-
-	if (title->key == key) {
-		memcpy(text_reserve(text, sizeof(title->text)), title->text, sizeof(title->text));
-		text->length += title->length;
-		return;
-	}
-	build_title(text, mad);
-	if (text->length - start <= sizeof(title->text)) {
-		title->key = key;
-		title->length = text->length - start;
-		memcpy(title->text, text->data + start, title->length);
-	}
 }
 
 static void print_addressing(struct text *text, const struct mad_event *event)
@@ -187,16 +161,17 @@ static void print_hex(struct text *text, const struct mad_event *event)
 {
 	const size_t length = MAD_SIZE - event->missing;
 
-	for (size_t at = 0; at < length; at++) {
-		if (at % 16 == 0) {
-			say_hex(text, "\t", at, 4);
-			text_add(text, ": ");
+	for (size_t row = 0; row < length; row += HEX_ROW) {
+		char *at;
+
+		say_hex(text, "\t", row, 4);
+		at = put_string(text_reserve(text, (size_t)3 * HEX_ROW), ": ");
+		for (size_t i = row; i < MIN(length, row + HEX_ROW); i++) {
+			*at = ' ';
+			at = put_hex(at + (i % 2 == 0), event->mad[i], 2);
 		}
-		if (at % 2 == 0)
-			text_char(text, ' ');
-		text_hex_digits(text, event->mad[at], 2);
-		if (at % 16 == 15 || at + 1 == length)
-			text_char(text, '\n');
+		*at++ = '\n';
+		text_end_at(text, at);
 	}
 }
 
@@ -214,7 +189,8 @@ void print_line(struct printer *printer, const struct subject *subject)
 	if (red || yellow)
 		text_add(text, red ? RED : YELLOW);
 	print_outcome(text, event);
-	print_title(printer, event->mad);
+	text_prefix_of(text, subject->title->text, sizeof(subject->title->text),
+		       subject->title->length);
 	describe_briefly(text, subject);
 	if (red || yellow)
 		text_add(text, PLAIN);
@@ -237,5 +213,4 @@ void print_line(struct printer *printer, const struct subject *subject)
 	}
 	if (printer->options->hex)
 		print_hex(text, event);
-	text_write(text, stdout);
 }

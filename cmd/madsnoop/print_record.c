@@ -93,7 +93,25 @@ const struct record_type event_record = { columns, COL_COUNT, "time,event,class,
 void start_records(struct printer *printer)
 {
 	printer->output = output_open(&printer->options->output, &event_record);
+	output_gather(printer->output);
 	printer->shows_info = output_shows(printer->output, COL_INFO);
+}
+
+static struct value event_name(enum mad_event_kind kind)
+{
+	switch (kind) {
+	case MAD_EVENT_MAD:
+		return value_plain("mad", strlen("mad"));
+	case MAD_EVENT_RETRY:
+		return value_text("retry");
+	case MAD_EVENT_TIMEOUT:
+		return value_text("timeout");
+	case MAD_EVENT_ERROR:
+		return value_text("error");
+	case MAD_EVENT_CANCEL:
+		return value_text("cancel");
+	}
+	return VALUE_NONE;
 }
 
 static struct value node_at(struct nodes *nodes, const struct sighting *sighting, enum end end)
@@ -101,7 +119,7 @@ static struct value node_at(struct nodes *nodes, const struct sighting *sighting
 	struct address address;
 
 	address_of(sighting, end, &address);
-	return value_text(nodes_at(nodes, &address).name);
+	return value_text(address.kind ? nodes_at(nodes, &address).name : NULL);
 }
 
 static void add_members(struct printer *printer, const struct subject *subject,
@@ -113,8 +131,7 @@ static void add_members(struct printer *printer, const struct subject *subject,
 		describe_fully(&(struct field_sink){ printer->layouts, members, true }, subject);
 	if (printer->options->hex) {
 		text_add(members, ",\"hex\":\"");
-		for (size_t at = 0; at + event->missing < MAD_SIZE; at++)
-			text_hex_digits(members, event->mad[at], 2);
+		text_hex_bytes(members, event->mad, MAD_SIZE - event->missing);
 		text_char(members, '"');
 	}
 }
@@ -141,33 +158,30 @@ void print_record(struct printer *printer, const struct subject *subject)
 {
 	const struct sighting *sighting = subject->sighting;
 	const struct mad_event *event = &sighting->event;
-	const uint8_t *mad = event->mad, class = mad_class(mad), method = mad_method(mad);
-	const uint16_t attribute = mad_attr_id(mad);
+	const uint8_t *mad = event->mad;
 	const uint32_t known = event->known;
 	const size_t route_at = build_strings(printer, subject);
 	const char *info = printer->text.data, *route = info + route_at;
-	char spare[3][NUMBER_NAME_MAX];
 	const struct value row[COL_COUNT] = {
 		[COL_TIME] = value_time(event->time_ns),
-		[COL_EVENT] = value_text(event_kind_name(event->kind)),
+		[COL_EVENT] = event_name(event->kind),
 		[COL_DIRECTION] = value_text(direction_name(event->direction)),
 		[COL_DEVICE] = value_if(event->device[0], value_text(event->device)),
 		[COL_PORT] = value_if(known & MAD_HAS_PORT, value_uint(event->port)),
 		[COL_QP] = value_uint(event_qp(event)),
 		[COL_SLID] = value_if(known & MAD_HAS_SLID, value_uint(event->slid)),
 		[COL_DLID] = value_if(known & MAD_HAS_DLID, value_uint(event->dlid)),
-		[COL_ROUTE] = value_if(route[0], value_text(route)),
+		[COL_ROUTE] =
+			value_if(route[0], value_plain(route, printer->text.length - route_at - 1)),
 		[COL_SRC_NODE] = node_at(printer->nodes, sighting, END_SOURCE),
 		[COL_DST_NODE] = node_at(printer->nodes, sighting, END_DESTINATION),
-		[COL_CLASS] = value_text(name_or_number(class_name(class), class, 2, spare[0])),
-		[COL_CLASS_ID] = value_uint(class),
+		[COL_CLASS] = subject->title->class,
+		[COL_CLASS_ID] = value_uint(mad_class(mad)),
 		[COL_CLASS_VERSION] = value_uint(mad_class_version(mad)),
-		[COL_METHOD] =
-			value_text(name_or_number(method_name(class, method), method, 2, spare[1])),
-		[COL_METHOD_ID] = value_uint(method),
-		[COL_ATTR] = value_text(
-			name_or_number(attribute_name(class, attribute), attribute, 4, spare[2])),
-		[COL_ATTR_ID] = value_uint(attribute),
+		[COL_METHOD] = subject->title->method,
+		[COL_METHOD_ID] = value_uint(mad_method(mad)),
+		[COL_ATTR] = subject->title->name,
+		[COL_ATTR_ID] = value_uint(mad_attr_id(mad)),
 		[COL_ATTR_MOD] = value_uint(mad_attr_mod(mad)),
 		[COL_STATUS] = value_uint(mad_status(mad)),
 		[COL_TID] = value_hex(mad_tid(mad), 16),

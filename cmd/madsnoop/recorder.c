@@ -20,7 +20,8 @@ static char *file_name(const struct recorder_options *options, uint64_t number)
 static int open_next(struct recorder *recorder)
 {
 	char *name = file_name(&recorder->options, recorder->files_opened++);
-	const int error = capture_writer_open(name, recorder->options.show_keys, &recorder->writer);
+	// The feed has already hidden the keys that are to be hidden.
+	const int error = capture_writer_open(name, true, &recorder->writer);
 
 	free(name);
 	recorder->lost_before_file = recorder->lost_noted;

@@ -8,7 +8,6 @@ struct recorder_options {
 	const char *path;
 	uint64_t file_size;  /* zero for no limit */
 	uint32_t file_count; /* likewise */
-	bool show_keys;
 };
 
 struct recorder {

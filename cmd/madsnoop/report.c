@@ -42,11 +42,11 @@ void report_open(struct report *report, const struct report_options *options, st
 		report->output = open_output(options, stdout);
 }
 
-void report_add(struct report *report, const struct sighting *sighting, bool kept)
+void report_add(struct report *report, const struct sighting *sighting)
 {
 	if (report->options.kind == REPORT_STATS)
-		(kept ? stats_add : stats_skip)(&report->stats, sighting);
-	else if (report->options.kind == REPORT_PATHS && kept)
+		(sighting->kept ? stats_add : stats_skip)(&report->stats, sighting);
+	else if (report->options.kind == REPORT_PATHS && sighting->kept)
 		paths_add(&report->paths, sighting);
 }
 

@@ -3,24 +3,22 @@
 #include "sa_tables.h"
 
 #include <stdlib.h>
+#include <sys/param.h>
 
 #include "sa.h"
 #include "table.h"
 
 #define TRANSFERS_MAX 4096
-#define STRIDE_MAX MAD_SIZE
 // Each segment's payload repeats the SA header before its share of the table.
 #define SA_HEADER_SIZE (UMAD_LEN_RMPP_DATA - UMAD_LEN_SA_DATA)
 
 struct transfer {
-	uint32_t next_segment;
-	uint8_t tail[STRIDE_MAX]; // the last bytes so far
+	uint32_t first_segment, next_segment; // of the run that was seen without a gap
+	uint8_t tail[SA_STRIDE_MAX];	      // the last bytes so far
 };
 
 struct sa_tables {
 	struct table transfers;
-	// The tail and then the segment. The rest is for a record that is shorter than its fields.
-	uint8_t window[STRIDE_MAX + UMAD_LEN_SA_DATA + MAD_SIZE];
 };
 
 struct sa_tables *sa_tables_open(void)
@@ -37,50 +35,55 @@ void sa_tables_close(struct sa_tables *tables)
 	free(tables);
 }
 
-// Puts the earlier bytes before the segment, and returns whether they were seen.
-static bool join_tail(struct sa_tables *tables, const struct mad_event *event, struct rmpp rmpp)
+// Puts the earlier bytes before the segment, and returns the first segment that they go back to.
+static uint32_t join_tail(struct sa_tables *tables, const struct mad_event *event, struct rmpp rmpp,
+			  struct sa_window *window)
 {
 	const struct key key = { mad_tid(event->mad), (uint64_t)event->direction << 32 |
 							      (uint32_t)event->slid << 16 |
 							      event->dlid };
 	struct transfer *transfer = table_find(&tables->transfers, key);
-	const bool follows = transfer && transfer->next_segment == rmpp.segment;
+	uint32_t first = rmpp.segment;
 
-	if (follows)
-		memcpy(tables->window, transfer->tail, STRIDE_MAX);
+	if (transfer && transfer->next_segment == rmpp.segment) {
+		first = transfer->first_segment;
+		memcpy(window->bytes, transfer->tail, SA_STRIDE_MAX);
+	}
 	if (rmpp.flags & RMPP_LAST) {
 		if (transfer)
 			table_remove(&tables->transfers, transfer);
 	} else {
 		if (!transfer)
 			transfer = table_add(&tables->transfers, key);
+		transfer->first_segment = first;
 		transfer->next_segment = rmpp.segment + 1;
-		memcpy(transfer->tail, tables->window + UMAD_LEN_SA_DATA, STRIDE_MAX);
+		memcpy(transfer->tail, window->bytes + UMAD_LEN_SA_DATA, SA_STRIDE_MAX);
 	}
-	return follows;
+	return first;
 }
 
 static struct records cut_segment(struct sa_tables *tables, const struct mad_event *event,
-				  struct rmpp rmpp)
+				  struct rmpp rmpp, struct sa_window *window)
 {
 	const uint64_t start = (uint64_t)(rmpp.segment - 1) * UMAD_LEN_SA_DATA;
 	const uint32_t stride = sa_stride(event->mad);
-	uint64_t size = UMAD_LEN_SA_DATA, first, end;
+	uint64_t size = UMAD_LEN_SA_DATA, seen_from, first, end;
 
 	if (rmpp.flags & RMPP_LAST && rmpp.length < UMAD_LEN_RMPP_DATA)
 		size = rmpp.length > SA_HEADER_SIZE ? rmpp.length - SA_HEADER_SIZE : 0;
-	if (!rmpp.segment || !stride || stride > STRIDE_MAX)
+	if (!rmpp.segment || !stride || stride > SA_STRIDE_MAX)
 		return (struct records){ 0 };
-	memcpy(tables->window + STRIDE_MAX, event->mad + SA_DATA_AT, UMAD_LEN_SA_DATA);
-	first = (start + (join_tail(tables, event, rmpp) ? 0 : stride - 1)) / stride;
+	memcpy(window->bytes + SA_STRIDE_MAX, event->mad + SA_DATA_AT, UMAD_LEN_SA_DATA);
+	seen_from = (uint64_t)(join_tail(tables, event, rmpp, window) - 1) * UMAD_LEN_SA_DATA;
+	first = MAX(start, seen_from + stride - 1) / stride;
 	end = (start + size) / stride;
 	if (end <= first)
 		return (struct records){ 0 };
-	return (struct records){ tables->window + (STRIDE_MAX + first * stride - start),
+	return (struct records){ window->bytes + (SA_STRIDE_MAX + first * stride - start),
 				 (uint32_t)(end - first), stride, (uint32_t)first };
 }
 
-void sa_tables_add(struct sa_tables *tables, struct sighting *sighting)
+void sa_tables_add(struct sa_tables *tables, struct sighting *sighting, struct sa_window *window)
 {
 	const struct mad_event *event = &sighting->event;
 	const uint8_t *mad = event->mad;
@@ -92,7 +95,7 @@ void sa_tables_add(struct sa_tables *tables, struct sighting *sighting)
 	rmpp = mad_rmpp(mad);
 	if (rmpp.type == RMPP_DATA && mad_is_response(mad)) {
 		if (mad_event_is_packet(event))
-			sighting->records = cut_segment(tables, event, rmpp);
+			sighting->records = cut_segment(tables, event, rmpp, window);
 	} else if (rmpp.type == RMPP_NONE || (rmpp.type == RMPP_DATA && rmpp.flags & RMPP_FIRST)) {
 		// Without RMPP, a table that has no stride is empty.
 		if (mad_method(mad) != UMAD_SA_METHOD_GET_TABLE_RESP || sa_stride(mad))

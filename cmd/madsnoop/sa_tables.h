@@ -4,9 +4,16 @@
 
 #include "sighting.h"
 
+#define SA_STRIDE_MAX MAD_SIZE
+
+/* The end of the segments before, then this one, then zeros for a record that is too short. */
+struct sa_window {
+	uint8_t bytes[SA_STRIDE_MAX + UMAD_LEN_SA_DATA + MAD_SIZE];
+};
+
 struct sa_tables;
 
 struct sa_tables *sa_tables_open(void);
 void sa_tables_close(struct sa_tables *tables);
-/* Sets sighting->records, which last until the next call. */
-void sa_tables_add(struct sa_tables *tables, struct sighting *sighting);
+/* Sets sighting->records, which may point into the window. Zero that before its first use. */
+void sa_tables_add(struct sa_tables *tables, struct sighting *sighting, struct sa_window *window);

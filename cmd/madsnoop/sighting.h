@@ -37,6 +37,7 @@ struct sighting {
 
 	/* A CM REP is both: it answers the REQ, and waits for an RTU. */
 	uint32_t opened; /* the number of the new request that this is, or zero */
+	bool kept;	 /* by the filter */
 	bool has_asked;
 	bool is_reply;	      /* the first copy of a reply, or of its last segment */
 	bool ends_request;    /* asked waits no longer */

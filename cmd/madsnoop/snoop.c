@@ -6,41 +6,29 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-#include "feed.h"
 #include "libcommon/message.h"
 #include "libcommon/watch.h"
-#include "sa_tables.h"
 
 struct run {
 	const struct snoop_options *options;
 	struct source source;
-	struct sa_tables *tables;
 	struct nodes *nodes;
 	struct printer printer;
 	struct recorder recorder;
 	struct report report;
 	struct watch watch;
-	uint64_t seen, kept, lost, evicted;
-	int64_t latest_ns;
+	struct feed_totals totals;
 };
 
-static int handle(struct run *run, struct sighting *sighting)
+static int handle(struct run *run, const struct sighting *sighting)
 {
 	const struct snoop_options *options = run->options;
-	bool kept;
 
-	if (!options->show_keys)
-		mad_hide_keys(sighting->event.mad);
-	sa_tables_add(run->tables, sighting);
 	nodes_learn(run->nodes, sighting);
-	kept = filter_keeps(&options->filter, sighting);
-	run->seen++;
-	run->latest_ns = sighting->event.time_ns;
 	if (options->report.kind)
-		report_add(&run->report, sighting, kept);
-	if (!kept)
+		report_add(&run->report, sighting);
+	if (!sighting->kept)
 		return 0;
-	run->kept++;
 	if (options->prints)
 		printer_print(&run->printer, sighting);
 	return options->record.path ? recorder_add(&run->recorder, &sighting->event) : 0;
@@ -48,8 +36,9 @@ static int handle(struct run *run, struct sighting *sighting)
 
 static struct report_totals totals_of(const struct run *run)
 {
-	return (struct report_totals){ run->source.live ? clock_ns(CLOCK_REALTIME) : run->latest_ns,
-				       run->lost, run->evicted };
+	const int64_t now_ns = run->source.live ? clock_ns(CLOCK_REALTIME) : run->totals.latest_ns;
+
+	return (struct report_totals){ now_ns, run->totals.lost, run->totals.evicted };
 }
 
 static int print_report(struct run *run)
@@ -70,21 +59,16 @@ static int flush_outputs(struct run *run)
 	return error ? error : deliver_stdout();
 }
 
-static bool has_enough(const struct run *run)
-{
-	return run->options->count && run->kept == run->options->count;
-}
-
-static int handle_batch(struct run *run, struct batch *batch)
+static int handle_batch(struct run *run, const struct batch *batch)
 {
 	int error = 0;
 
-	for (size_t i = 0; i < batch->count && !error && !has_enough(run); i++) {
+	for (size_t i = 0; i < batch->count && !error; i++) {
 		batch_prefetch(batch, i, false);
 		error = handle(run, &batch->sightings[i]);
 	}
-	run->lost = batch->lost;
-	run->evicted = batch->evicted;
+	printer_write(&run->printer);
+	run->totals = batch->totals;
 	if (!error && (batch->result == -EAGAIN || ferror_unlocked(stdout)))
 		error = flush_outputs(run);
 	return !error && watch_due(&run->watch) ? print_report(run) : error;
@@ -92,14 +76,14 @@ static int handle_batch(struct run *run, struct batch *batch)
 
 static int read_all(struct run *run)
 {
-	struct feed *feed = feed_start(&run->source);
+	struct feed *feed = feed_start(&run->source, &run->options->feed);
 	int error, result;
 
 	do {
-		struct batch *batch = feed_next(feed);
+		const struct batch *batch = feed_next(feed);
 
 		error = handle_batch(run, batch);
-		result = has_enough(run) ? 0 : batch->result;
+		result = batch->result;
 	} while (!error && (result > 0 || result == -EAGAIN));
 	feed_stop(feed);
 	if (!error && result)
@@ -110,7 +94,7 @@ static int read_all(struct run *run)
 static int open_source(struct run *run)
 {
 	const struct snoop_options *options = run->options;
-	const struct filter *filter = &options->filter;
+	const struct filter *filter = &options->feed.filter;
 	struct live_scope scope = { .interfaces = options->interfaces,
 				    .creates_files = options->record.path || options->report.file };
 
@@ -123,14 +107,14 @@ static int open_source(struct run *run)
 
 static void print_totals(const struct run *run)
 {
-	if (run->evicted)
+	if (run->totals.evicted)
 		complain(
 			"forgot the oldest %" PRIu64
 			" unanswered requests, as at most %d are kept; a late reply to one has no latency",
-			run->evicted, WAITING_MAX);
-	if (run->source.live || stop_requested() || run->lost)
-		complain("%" PRIu64 " events seen, %" PRIu64 " kept, %" PRIu64 " lost", run->seen,
-			 run->kept, run->lost);
+			run->totals.evicted, WAITING_MAX);
+	if (run->source.live || stop_requested() || run->totals.lost)
+		complain("%" PRIu64 " events seen, %" PRIu64 " kept, %" PRIu64 " lost",
+			 run->totals.seen, run->totals.kept, run->totals.lost);
 }
 
 static void say_listening(const char *const *interfaces)
@@ -157,18 +141,17 @@ static bool run_source(struct run *run)
 	if (run->source.live)
 		say_listening(options->interfaces);
 	ok = !read_all(run);
-	if (ok || run->seen)
+	if (ok || run->totals.seen)
 		ok &= !print_report(run);
 	ok &= !flush_outputs(run);
 	ok &= !recorder_close(&run->recorder);
 	print_totals(run);
-	return ok && !(run->source.live && run->lost);
+	return ok && !(run->source.live && run->totals.lost);
 }
 
 int snoop(const struct snoop_options *options)
 {
-	struct run run = { options, .tables = sa_tables_open(),
-			   .watch = watch_start(options->watch) };
+	struct run run = { options, .watch = watch_start(options->watch) };
 	bool ok = !nodes_open(&options->names, &run.nodes);
 
 	if (ok) {
@@ -184,6 +167,5 @@ int snoop(const struct snoop_options *options)
 			printer_close(&run.printer);
 	}
 	nodes_close(run.nodes);
-	sa_tables_close(run.tables);
 	return ok ? EXIT_SUCCESS : EXIT_FAILURE;
 }

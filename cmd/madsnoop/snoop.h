@@ -2,7 +2,7 @@
 /* One run of madsnoop: from the source, through analysis and the filter, to the outputs. */
 #pragma once
 
-#include "filter.h"
+#include "feed.h"
 #include "print.h"
 #include "recorder.h"
 #include "report.h"
@@ -10,10 +10,8 @@
 struct snoop_options {
 	const char *input;	       /* NULL to capture live */
 	const char *const *interfaces; /* for live capture; see live.h */
-	struct filter filter;
-	uint64_t count; /* zero for no limit */
+	struct feed_options feed;
 	const char *watch;
-	bool show_keys;
 	bool prints;
 	struct node_sources names;
 	struct print_options print;

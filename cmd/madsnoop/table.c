@@ -54,9 +54,7 @@ static const struct slot *slot_of(const void *entry)
 // There are four buckets a slot, so that most chains are empty.
 static uint32_t *bucket_of(const struct table *table, struct key key)
 {
-	const uint64_t hash = hash_mix(hash_mix(0, key.high), key.low) * 0x9e3779b97f4a7c15;
-
-	return &table->buckets[(hash >> 32) & (4 * table->capacity - 1)];
+	return &table->buckets[hash_key(key) & (4 * table->capacity - 1)];
 }
 
 void *table_find(const struct table *table, struct key key)

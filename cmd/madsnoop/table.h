@@ -16,6 +16,14 @@ static inline uint64_t hash_mix(uint64_t hash, uint64_t word)
 	return hash ^ hash >> 32;
 }
 
+/* The two halves are mixed side by side, as a lookup waits for this. */
+static inline uint32_t hash_key(struct key key)
+{
+	return (uint32_t)((hash_mix(0, key.high) + hash_mix(0, ~key.low) * 3) *
+				  0x9e3779b97f4a7c15 >>
+			  32);
+}
+
 uint64_t hash_bytes(uint64_t hash, const void *bytes, size_t length);
 
 /* Entries move when one is added: keep a key or an ID, not a pointer. */

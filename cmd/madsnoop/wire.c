@@ -84,9 +84,14 @@ enum wire_result wire_decode(const struct packet *packet, struct mad_event *even
 		return WIRE_UNKNOWN_LINK;
 	if (frame.network == NETWORK_OTHER)
 		return WIRE_OTHER;
-	memset(event, 0, offsetof(struct mad_event, device) + 1);
+	// In two parts, as gcc clears anything longer with a string instruction that is slow to
+	// start.
+	memset(event, 0, offsetof(struct mad_event, sgid));
+	memset(event->sgid, 0,
+	       offsetof(struct mad_event, device) + 1 - offsetof(struct mad_event, sgid));
 	event->missing = 0;
-	if (!(frame.network == NETWORK_INFINIBAND ? peel_lrh : peel_network)(&frame, event))
+	if (frame.network == NETWORK_INFINIBAND ? !peel_lrh(&frame, event) :
+						  !peel_network(&frame, event))
 		return WIRE_OTHER;
 	result = peel_transport(&frame, event);
 	if (result != WIRE_MAD)

@@ -17,7 +17,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	const size_t choice = size / 4;
 	struct snoop_options options = {
 		.input = path,
-		.show_keys = choice % 5 == 0,
+		.feed = { .show_keys = choice % 5 == 0, .gives_all = true },
 		.prints = true,
 		.print = { .output.json = choice % 2 == 0,
 			   .verbose = true,
@@ -31,9 +31,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 
 	if (write(fd, data, size) != (ssize_t)size)
 		abort();
-	filter_add(&options.filter, FILTER_HOST, "^192.0.2.1");
+	filter_add(&options.feed.filter, FILTER_HOST, "^192.0.2.1");
 	snoop(&options);
-	filter_free(&options.filter);
+	filter_free(&options.feed.filter);
 	free(path);
 	close(fd);
 	return 0;

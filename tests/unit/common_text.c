@@ -25,10 +25,12 @@ static void numbers_match_printf(void **state __attribute__((unused)))
 
 	for (int i = 0; i < 20000; i++) {
 		const uint64_t number = random_next(&seed) >> random_below(&seed, 64);
-		const unsigned int digits = (unsigned int)random_below(&seed, 22);
+		const unsigned int digits = (unsigned int)random_below(&seed, 17);
 
-		snprintf(expected, sizeof(expected), "%0*" PRIu64, (int)digits, number);
-		assert_prints(expected, text_padded, number, digits);
+		snprintf(expected, sizeof(expected), "%" PRIu64, number);
+		assert_prints(expected, text_uint, number);
+		snprintf(expected, sizeof(expected), "%0*" PRIu64, 5 + i % 5, number % 100000);
+		assert_prints(expected, text_padded, number % 100000, 5 + (unsigned int)i % 5);
 		snprintf(expected, sizeof(expected), "%" PRId64, (int64_t)number);
 		assert_prints(expected, text_int, (int64_t)number);
 		snprintf(expected, sizeof(expected), "0x%0*" PRIx64, (int)digits, number);

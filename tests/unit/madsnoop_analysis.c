@@ -133,7 +133,7 @@ static void a_capture_gives_back_every_event(void **state UNUSED)
 	capture_write_lost(writer, 0, 7);
 	assert_int_equal(capture_writer_close(writer), 0);
 
-	capture = capture_from_fd(fd, path);
+	assert_int_equal(capture_open(path, &capture), 0);
 	seed = 3;
 	for (int i = 0; i < 3000; i++) {
 		const struct mad_event written = random_event(&seed);
@@ -150,6 +150,7 @@ static void a_capture_gives_back_every_event(void **state UNUSED)
 	assert_int_equal(capture_next(capture, &packet), 0);
 	assert_int_equal(capture_lost(capture), 7);
 	capture_close(capture);
+	close(fd);
 	free(path);
 }
 
@@ -220,6 +221,7 @@ static void records_and_their_keys_survive_any_cut(void **state UNUSED)
 	};
 	struct sa_tables *tables = sa_tables_open();
 	uint8_t table[RECORDS_MAX * MAD_SIZE];
+	struct sa_window window = { 0 };
 	struct sighting sighting;
 	uint64_t seed = 5;
 
@@ -232,7 +234,7 @@ static void records_and_their_keys_survive_any_cut(void **state UNUSED)
 		for (uint32_t segment = 1; seen < count; segment++) {
 			make_segment(&sighting, table, count * stride, stride, segment);
 			mad_hide_keys(sighting.event.mad);
-			sa_tables_add(tables, &sighting);
+			sa_tables_add(tables, &sighting, &window);
 			for (uint32_t i = 0; i < sighting.records.count; i++, seen++) {
 				uint8_t expected[MAD_SIZE];
 

@@ -1,0 +1,26 @@
+/* SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause */
+/* What a MAD's class, method and attribute are called, worked out once for each kind that is met.
+ */
+#pragma once
+
+#include "attribute.h"
+#include "libcommon/value.h"
+#include "names.h"
+#include "table.h"
+
+struct title {
+	uint64_t key;
+	const struct attribute *attribute; /* NULL if unknown */
+	struct value class, method, name;  /* each a name, or else a number */
+	char numbers[3][NUMBER_NAME_MAX];
+	size_t length;
+	char text[96]; /* all three, as a line has them */
+};
+
+/* Zero it to start. */
+struct titles {
+	struct title recent[256];
+};
+
+/* It lasts until the next call. */
+const struct title *title_of(struct titles *titles, const uint8_t *mad);
