@@ -51,8 +51,8 @@ says() { assert_contains "$(mad-craft <<<"$2" | madsnoop -r - -t "${@:3}")" "$1"
 		"class=7 method=3 attr=0x10 @112=abcde010" -v
 	says "Components: EndportLID CapMask LMC RespTimeVal LinkSpeedExtEnabled" \
 		"class=3 method=0x12 attr=0x12 @48=0200800000100081" -v
-	says $'RedirectGID: fe80::1:2\n    RedirectTC: 7' "class=4 method=0x81 attr=1 @72=fe80 @84=0001000207" -v
-	says $'TrapGID: fe80::3:4\n    TrapTC: 9' "class=4 method=0x81 attr=1 @104=fe80 @116=0003000409" -v
+	says $'RedirectGID: fe80::1:2\n    RedirectTC: 0x07' "class=4 method=0x81 attr=1 @72=fe80 @84=0001000207" -v
+	says $'TrapGID: fe80::3:4\n    TrapTC: 0x09' "class=4 method=0x81 attr=1 @104=fe80 @116=0003000409" -v
 	says "QP1Dropped: 258" "class=4 method=0x81 attr=0x12 @84=01020304" -v
 }
 
