@@ -83,17 +83,6 @@ struct link_speed_bits link_speed_encode(enum link_speed speed)
 	return speeds[speed <= LINK_XDR ? speed : LINK_SPEED_UNKNOWN].active;
 }
 
-struct link_speed_bits link_speed_encode_up_to(enum link_speed speed)
-{
-	struct link_speed_bits bits = link_speed_encode(speed);
-
-	for (enum link_speed slower = LINK_SDR; slower < speed && slower <= LINK_XDR; slower++) {
-		bits.base |= speeds[slower].active.base;
-		bits.ext |= speeds[slower].active.ext;
-	}
-	return bits;
-}
-
 enum link_speed link_speed_decode(struct link_speed_bits bits)
 {
 	for (enum link_speed speed = LINK_XDR; speed >= LINK_SDR; speed--) {

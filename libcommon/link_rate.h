@@ -52,9 +52,6 @@ enum link_width link_width_decode(uint8_t bits);
 /* The Active fields of a link at @speed. Past QDR the older fields read QDR, as on hardware. */
 struct link_speed_bits link_speed_encode(enum link_speed speed);
 
-/* The Supported fields of a port that runs at up to @speed. Only FDR10 itself sets .mlnx. */
-struct link_speed_bits link_speed_encode_up_to(enum link_speed speed);
-
 /* The fastest of the speeds in @bits. */
 enum link_speed link_speed_decode(struct link_speed_bits bits);
 

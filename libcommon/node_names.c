@@ -7,12 +7,11 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "libcommon/array.h"
+#include "libcommon/util.h"
 
 static int add_name(struct node_names *map, struct text_file *file, uint64_t guid, struct span name)
 {
 	const char *earlier = node_names_find(map, guid, NULL);
-	char **names;
 
 	if (earlier) {
 		if (strlen(earlier) == span_length(name) &&
@@ -21,13 +20,8 @@ static int add_name(struct node_names *map, struct text_file *file, uint64_t gui
 		return text_file_fail(file, "0x%016" PRIx64 " is already named \"%s\"", guid,
 				      earlier);
 	}
-	names = array_reserve(map->names, &map->room, map->count + 1, sizeof(*names));
-	if (!names)
-		return -ENOMEM;
-	map->names = names;
-	names[map->count] = strndup(name.at, span_length(name));
-	if (!names[map->count])
-		return -ENOMEM;
+	map->names = grow_array(map->names, map->count, &map->room, sizeof(*map->names));
+	map->names[map->count] = xasprintf("%.*s", SPAN_ARGS(name));
 	return guid_map_add(&map->by_guid, guid, map->count++);
 }
 

@@ -9,7 +9,7 @@
 struct node_names {
 	char **names;
 	uint32_t count;
-	uint32_t room;
+	size_t room;
 	struct guid_map by_guid;
 };
 

@@ -5,9 +5,10 @@
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
-#include "libcommon/array.h"
 #include "libcommon/topology_syntax.h"
+#include "libcommon/util.h"
 
 void topo_free(struct topology *topo)
 {
@@ -15,25 +16,6 @@ void topo_free(struct topology *topo)
 	free(topo->ports);
 	guid_map_free(&topo->by_guid);
 	*topo = (struct topology){ 0 };
-}
-
-static int make_room(struct topology *topo, unsigned int ports)
-{
-	void *moved;
-
-	if (topo->node_count == TOPO_NODES_MAX || topo->port_count + ports > TOPO_PORTS_MAX)
-		return -E2BIG;
-	moved = array_reserve(topo->nodes, &topo->node_room, topo->node_count + 1,
-			      sizeof(*topo->nodes));
-	if (!moved)
-		return -ENOMEM;
-	topo->nodes = moved;
-	moved = array_reserve(topo->ports, &topo->port_room, topo->port_count + ports,
-			      sizeof(*topo->ports));
-	if (!moved)
-		return -ENOMEM;
-	topo->ports = moved;
-	return 0;
 }
 
 int topo_add_node(struct topology *topo, enum topo_node_type type, uint64_t guid,
@@ -44,11 +26,14 @@ int topo_add_node(struct topology *topo, enum topo_node_type type, uint64_t guid
 
 	if (type < TOPO_CA || type > TOPO_ROUTER || !port_count || port_count > TOPO_NODE_PORTS_MAX)
 		return -EINVAL;
-	ret = make_room(topo, port_count + 1);
-	if (!ret)
-		ret = guid_map_add(&topo->by_guid, guid, node);
+	if (node == TOPO_NODES_MAX || topo->port_count + port_count >= TOPO_PORTS_MAX)
+		return -E2BIG;
+	ret = guid_map_add(&topo->by_guid, guid, node);
 	if (ret)
 		return ret;
+	topo->nodes = grow_array(topo->nodes, node, &topo->node_room, sizeof(*topo->nodes));
+	topo->ports = reserve_array(topo->ports, topo->port_count + port_count + 1,
+				    &topo->port_room, sizeof(*topo->ports));
 
 	topo->nodes[topo->node_count++] = (struct topo_node){
 		.guid = guid,
@@ -109,58 +94,70 @@ uint32_t topo_find_node(const struct topology *topo, uint64_t guid)
 	return guid_map_find(&topo->by_guid, guid);
 }
 
-static int lookup_description(const struct topology *topo, struct span name, bool first_word,
-			      int (*compare)(const char *, const char *, size_t))
-{
-	int found = -ENOENT;
-
-	for (uint32_t node = 0; node < topo->node_count; node++) {
-		const char *text = topo->nodes[node].description;
-		struct span whole = span_trim((struct span){ text, text + strlen(text) });
-		struct span own = first_word ? span_take_word(&whole) : whole;
-
-		if (span_length(own) != span_length(name) ||
-		    compare(own.at, name.at, span_length(name)) != 0)
-			continue;
-		if (found >= 0)
-			return -ENOTUNIQ;
-		found = (int)node;
-	}
-	return found;
-}
-
-static int lookup_guid(const struct topology *topo, struct span name)
+static bool parse_guid(struct span name, uint64_t *guid)
 {
 	enum topo_node_type type;
-	uint32_t node;
-	uint64_t guid;
 
-	if (!topo_parse_id(name, &type, &guid) &&
-	    (!span_take_hex(&name, &guid) || span_length(name) || !guid))
-		return -ENOENT;
-	node = topo_find_node(topo, guid);
-	if (node != TOPO_NONE)
-		return (int)node;
-	for (uint32_t port = 0; port < topo->port_count; port++)
-		if (topo->ports[port].guid == guid)
-			return (int)topo->ports[port].node;
-	return -ENOENT;
+	return topo_parse_id(name, &type, guid) ||
+	       (span_take_hex(&name, guid) && !span_length(name));
+}
+
+struct topo_search topo_search_start(const char *name)
+{
+	struct topo_search search = { .name = span_trim((struct span){ name, name + strlen(name) }),
+				      .found = -ENOENT };
+
+	if (!parse_guid(search.name, &search.guid))
+		search.guid = 0;
+	return search;
+}
+
+static void offer(struct topo_search *search, uint32_t node, enum topo_match match)
+{
+	if (match > search->best)
+		search->found = (int)node;
+	else if (match == search->best && search->found != (int)node)
+		search->found = -ENOTUNIQ;
+	search->best = MAX(search->best, match);
+}
+
+static void offer_text(struct topo_search *search, uint32_t node, struct span text,
+		       enum topo_match exact, enum topo_match but_for_case)
+{
+	size_t length = span_length(text);
+
+	if (length && length == span_length(search->name) &&
+	    !strncasecmp(text.at, search->name.at, length))
+		offer(search, node,
+		      memcmp(text.at, search->name.at, length) ? but_for_case : exact);
+}
+
+void topo_search_description(struct topo_search *search, uint32_t node, const char *description)
+{
+	struct span text = span_trim((struct span){ description, strchr(description, '\0') });
+
+	offer_text(search, node, text, TOPO_MATCH_WHOLE, TOPO_MATCH_WHOLE_BUT_FOR_CASE);
+	offer_text(search, node, span_take_word(&text), TOPO_MATCH_WORD,
+		   TOPO_MATCH_WORD_BUT_FOR_CASE);
+}
+
+void topo_search_guid(struct topo_search *search, uint32_t node, uint64_t guid, bool of_port)
+{
+	if (guid && guid == search->guid)
+		offer(search, node, of_port ? TOPO_MATCH_PORT_GUID : TOPO_MATCH_NODE_GUID);
 }
 
 int topo_lookup(const struct topology *topo, const char *name)
 {
-	struct span text = span_trim((struct span){ name, name + strlen(name) });
-	int found = lookup_description(topo, text, false, strncmp);
+	struct topo_search search = topo_search_start(name);
 
-	if (found == -ENOENT)
-		found = lookup_description(topo, text, true, strncmp);
-	if (found == -ENOENT)
-		found = lookup_guid(topo, text);
-	if (found == -ENOENT)
-		found = lookup_description(topo, text, false, strncasecmp);
-	if (found == -ENOENT)
-		found = lookup_description(topo, text, true, strncasecmp);
-	return found;
+	for (uint32_t node = 0; node < topo->node_count; node++) {
+		topo_search_description(&search, node, topo->nodes[node].description);
+		topo_search_guid(&search, node, topo->nodes[node].guid, false);
+	}
+	for (uint32_t port = 0; search.guid && port < topo->port_count; port++)
+		topo_search_guid(&search, topo->ports[port].node, topo->ports[port].guid, true);
+	return search.found;
 }
 
 const char *topo_type_name(enum topo_node_type type)

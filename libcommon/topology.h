@@ -68,8 +68,8 @@ struct topology {
 	uint32_t first_stray_line;
 
 	/* Private. */
-	uint32_t node_room;
-	uint32_t port_room;
+	size_t node_room;
+	size_t port_room;
 	struct guid_map by_guid;
 };
 
@@ -122,6 +122,29 @@ uint32_t topo_find_node(const struct topology *topo, uint64_t guid);
  * only where it tells nodes apart.
  */
 int topo_lookup(const struct topology *topo, const char *name);
+
+/* How well a name fits a node, from worst to best. */
+enum topo_match {
+	TOPO_MATCH_NONE,
+	TOPO_MATCH_WORD_BUT_FOR_CASE,
+	TOPO_MATCH_WHOLE_BUT_FOR_CASE,
+	TOPO_MATCH_PORT_GUID,
+	TOPO_MATCH_NODE_GUID,
+	TOPO_MATCH_WORD,
+	TOPO_MATCH_WHOLE,
+};
+
+/* The rules of topo_lookup(), for a caller that has an index: show it each likely node. */
+struct topo_search {
+	struct span name;
+	uint64_t guid; /* that the name spells, or 0 */
+	enum topo_match best;
+	int found; /* what topo_lookup() would return so far */
+};
+
+struct topo_search topo_search_start(const char *name);
+void topo_search_description(struct topo_search *search, uint32_t node, const char *description);
+void topo_search_guid(struct topo_search *search, uint32_t node, uint64_t guid, bool of_port);
 
 /* "ca", "switch" or "router". */
 const char *topo_type_name(enum topo_node_type type);

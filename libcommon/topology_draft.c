@@ -4,29 +4,27 @@
 
 #include <errno.h>
 #include <inttypes.h>
+#include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 
-#include "libcommon/array.h"
+#include "libcommon/util.h"
 
 #define fail_at(draft, place, ...) \
 	file_fail((draft)->error, (place).file, (place).line, __VA_ARGS__)
 
-static int keep_string(struct topo_draft *draft, struct span text, uint32_t *offset)
+/* Returns its offset in the draft's strings. */
+static uint32_t keep_string(struct topo_draft *draft, struct span text)
 {
-	size_t length = span_length(text);
-	char *strings = array_reserve(draft->strings, &draft->strings_room,
-				      draft->strings_length + length + 1, 1);
+	size_t offset = draft->strings_length, length = span_length(text);
 
-	if (!strings)
-		return -ENOMEM;
-	draft->strings = strings;
-	*offset = draft->strings_length;
+	draft->strings_length += length + 1;
+	draft->strings =
+		reserve_array(draft->strings, draft->strings_length, &draft->strings_room, 1);
 	if (length)
-		memcpy(strings + *offset, text.at, length);
-	strings[*offset + length] = '\0';
-	draft->strings_length += (uint32_t)length + 1;
-	return 0;
+		memcpy(draft->strings + offset, text.at, length);
+	draft->strings[offset + length] = '\0';
+	return (uint32_t)offset;
 }
 
 /* Blind to letter case, and never zero. */
@@ -47,10 +45,8 @@ static uint64_t hash_id(struct span id)
 /* Returns the index of the symbol for @line's identifier, which it adds if it is new. */
 static int intern(struct topo_draft *draft, struct topo_place place, const struct topo_line *line)
 {
-	struct topo_symbol symbol = { .place = place, .node = TOPO_NONE };
 	size_t length = span_length(line->id);
 	uint64_t key = hash_id(line->id);
-	struct topo_symbol *symbols;
 	uint32_t index;
 
 	for (; (index = guid_map_find(&draft->by_id, key)) < draft->symbol_count; key += 2) {
@@ -61,16 +57,16 @@ static int intern(struct topo_draft *draft, struct topo_place place, const struc
 	}
 	if (draft->symbol_count == TOPO_NODES_MAX)
 		return fail_at(draft, place, "more than %u nodes", TOPO_NODES_MAX);
-	symbols = array_reserve(draft->symbols, &draft->symbol_room, draft->symbol_count + 1,
-				sizeof(*symbols));
-	if (!symbols)
+	if (guid_map_add(&draft->by_id, key, draft->symbol_count))
 		return -ENOMEM;
-	draft->symbols = symbols;
-	if (keep_string(draft, line->id, &symbol.id) ||
-	    keep_string(draft, line->description, &symbol.description) ||
-	    guid_map_add(&draft->by_id, key, draft->symbol_count))
-		return -ENOMEM;
-	symbols[draft->symbol_count] = symbol;
+	draft->symbols = grow_array(draft->symbols, draft->symbol_count, &draft->symbol_room,
+				    sizeof(*draft->symbols));
+	draft->symbols[draft->symbol_count] = (struct topo_symbol){
+		.place = place,
+		.node = TOPO_NONE,
+		.id = keep_string(draft, line->id),
+		.description = keep_string(draft, line->description),
+	};
 	return (int)draft->symbol_count++;
 }
 
@@ -152,7 +148,6 @@ int topo_draft_cable(struct topo_draft *draft, struct topo_place place,
 {
 	int index = intern(draft, place, line);
 	struct topo_symbol *symbol;
-	struct topo_cable *cables;
 	struct topo_cable cable = {
 		.place = place,
 		.peer = line->peer,
@@ -171,12 +166,9 @@ int topo_draft_cable(struct topo_draft *draft, struct topo_place place,
 		symbol->highest_port = line->peer.number;
 	if (draft->cable_count == TOPO_PORTS_MAX)
 		return fail_at(draft, place, "more than %u ports", TOPO_PORTS_MAX);
-	cables = array_reserve(draft->cables, &draft->cable_room, draft->cable_count + 1,
-			       sizeof(*cables));
-	if (!cables)
-		return -ENOMEM;
-	draft->cables = cables;
-	cables[draft->cable_count++] = cable;
+	draft->cables = grow_array(draft->cables, draft->cable_count, &draft->cable_room,
+				   sizeof(*draft->cables));
+	draft->cables[draft->cable_count++] = cable;
 	return 0;
 }
 

@@ -37,9 +37,8 @@ struct topo_draft {
 	struct topo_symbol *symbols;
 	struct topo_cable *cables;
 	char *strings;
-	uint32_t symbol_count, symbol_room;
-	uint32_t cable_count, cable_room;
-	uint32_t strings_length, strings_room;
+	uint32_t symbol_count, cable_count;
+	size_t symbol_room, cable_room, strings_length, strings_room;
 };
 
 /*

@@ -6,6 +6,7 @@
 
 #include "libcommon/topology.h"
 #include "libcommon/topology_draft.h"
+#include "libcommon/util.h"
 
 #define INCLUDE_DEPTH_MAX 8
 #define INCLUDES_MAX 1024
@@ -177,8 +178,7 @@ static int open_include(struct reader *reader, struct text_file *parent, struct 
 		return text_file_fail(parent, "\"include\" cannot be used here");
 	if (reader->include_count == INCLUDES_MAX)
 		return text_file_fail(parent, "more than %d includes", INCLUDES_MAX);
-	if (asprintf(&path, "%.*s%.*s", folder, parent->name, SPAN_ARGS(name)) < 0)
-		return -ENOMEM;
+	path = xasprintf("%.*s%.*s", folder, parent->name, SPAN_ARGS(name));
 	reader->included[reader->include_count++] = path;
 	ret = text_file_open(parent + 1, path, parent->error);
 	if (ret)

@@ -4,7 +4,9 @@
 
 #include <string.h>
 
-#define ARRAY_END(array) ((array) + sizeof(array) / sizeof(*(array)))
+#include "libcommon/util.h"
+
+#define ARRAY_END(array) ((array) + ARRAY_SIZE(array))
 
 /* ibdiagnet puts port labels such as (17) where ibnetdiscover puts GUIDs. */
 #define LABEL_DIGITS_MAX 3
@@ -224,8 +226,7 @@ static inline bool take_field(struct span *span, const char *text, uint32_t max,
 	return true;
 }
 
-/* A short cut through parse_tail() for ibnetdiscover's own spelling, which is most of most files.
- */
+/* A short cut through parse_tail() for ibnetdiscover's own spelling, which is most lines. */
 static bool parse_usual_tail(struct span text, struct topo_line *line)
 {
 	uint32_t lid = 0, lmc = 0, peer_lid;

@@ -4,6 +4,7 @@
 #include <inttypes.h>
 
 #include "libcommon/topology.h"
+#include "libcommon/util.h"
 
 static const struct {
 	const char *keyword;
@@ -96,7 +97,7 @@ int topo_write(const struct topology *topo, FILE *out)
 		fprintf(out, "# Initiated from node %016" PRIx64 " port %016" PRIx64 "\n",
 			topo->nodes[topo->ports[topo->origin].node].guid,
 			topo_address_port(topo, topo->origin)->guid);
-	for (size_t i = 0; i < sizeof(order) / sizeof(*order); i++)
+	for (size_t i = 0; i < ARRAY_SIZE(order); i++)
 		for (uint32_t node = 0; node < topo->node_count; node++)
 			if (topo->nodes[node].type == order[i])
 				write_node(topo, &topo->nodes[node], out);

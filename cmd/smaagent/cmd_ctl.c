@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-/* ctl: one command from the arguments, or many from standard input. */
+// ctl: one command from the arguments, or many from standard input.
 #include <errno.h>
 #include <unistd.h>
 
@@ -92,10 +92,9 @@ int cmd_ctl(int argc, const char **argv)
 		err = args.count && strcmp(args.values[0], "-") != 0 ? run_arguments(&ctl, args) :
 								       run_input(&ctl);
 	if (ctl.names.fabric && ctl_finish(&ctl)) {
-		complain("cannot route the fabric afresh: out of memory or LIDs");
+		complain("cannot route the fabric afresh: the subnet has run out of LIDs");
 		err = -ENOSPC;
 	}
-	names_free(&ctl.names);
 	fabric_close(ctl.names.fabric);
 	free(summary);
 	free(about);

@@ -1,12 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-/* route: each hop of an SMP and of its response, and the rule that passes or drops it. */
+// route: each hop of an SMP and of its response, and the rule that passes or drops it.
 #include <errno.h>
 
 #include "commands.h"
-#include "explain.h"
-#include "instance.h"
+#include "ctl/explain.h"
+#include "keeper/instance.h"
+#include "keeper/registry.h"
 #include "libcommon/cli.h"
-#include "registry.h"
 #include "session.h"
 #include "source.h"
 

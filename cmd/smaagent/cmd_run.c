@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-/* run and exec: a command inside a fabric. */
+// run and exec: a command inside a fabric.
 #include "commands.h"
-#include "keeper.h"
-#include "launch.h"
+#include "keeper/keeper.h"
+#include "keeper/launch.h"
 #include "libcommon/cli.h"
 
 int cmd_run(int argc, const char **argv)

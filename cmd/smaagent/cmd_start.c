@@ -1,15 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-/* start, list and stop: named fabrics that last. */
+// start, list and stop: named fabrics that last.
 #include <errno.h>
 #include <fcntl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "census.h"
 #include "commands.h"
-#include "keeper.h"
+#include "fabric/census.h"
+#include "keeper/keeper.h"
+#include "keeper/registry.h"
 #include "libcommon/cli.h"
-#include "registry.h"
 
 /* The keeper stays on the terminal until the fabric is up, so that errors and Ctrl-C reach it. */
 static int keep(const char *name, const struct keeper_options *options, struct topology *topo,

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-/* Writes what a fabric's tap shows to a capture file. */
+// Writes what a fabric's tap shows to a capture file.
 #include "recorder.h"
 
 #include <inttypes.h>
@@ -32,7 +32,7 @@ struct recorder {
 int recorder_open(struct fabric *fabric, const char *path, bool show_keys, struct recorder **result)
 {
 	struct recorder *recorder = xcalloc(1, sizeof(*recorder));
-	int err = fabric_reserve(fabric, fabric->tap, TAP_EVENTS * sizeof(*fabric->tap));
+	int err = fabric_reserve_tap(fabric);
 
 	fabric_lock(fabric);
 	recorder->cursor.next = fabric->header->tap_head;
@@ -58,7 +58,7 @@ static void add_route(const struct tap_event *from, struct mad_event *event)
 	const struct packet_address *address = &from->packet.address;
 	bool received = from->kind == TAP_RECEIVED;
 	union umad_gid own = from->own_gid;
-	uint16_t lid = address->peer_lid == LID_PERMISSIVE ? LID_PERMISSIVE : from->own_lid;
+	uint16_t lid = address->peer_lid == PERMISSIVE_LID ? PERMISSIVE_LID : from->own_lid;
 
 	event->slid = received ? address->peer_lid : lid;
 	event->dlid = received ? lid : address->peer_lid;
@@ -94,7 +94,7 @@ static void convert(const struct fabric *fabric, const struct tap_event *from,
 	memcpy(event->mad, packet->mad.bytes, sizeof(event->mad));
 	memcpy(event->device, port_node(fabric, port)->description, sizeof(event->device));
 	if (smp->mgmt_class == UMAD_CLASS_SUBN_DIRECTED_ROUTE && !smp->hop_cnt &&
-	    packet->address.peer_lid == LID_PERMISSIVE)
+	    packet->address.peer_lid == PERMISSIVE_LID)
 		event->known |= MAD_IS_LOCAL;
 	if (from->sender_kind != SLOT_UMAD)
 		return;
@@ -120,7 +120,7 @@ static size_t take(struct recorder *recorder, size_t room, bool *stopped)
 	count = tap_read(fabric, &recorder->cursor, recorder->taken, room);
 	for (size_t i = 0; i < count; i++)
 		convert(fabric, &recorder->taken[i], &recorder->events[i]);
-	*stopped = fabric->header->stopped;
+	*stopped = endpoint_is_cut_off(&recorder->endpoint);
 	fabric_unlock(fabric);
 	return count;
 }
@@ -148,7 +148,8 @@ static void wait_for_events(struct recorder *recorder)
 	/* Waking for each MAD would slow its sender. */
 	nanosleep(&gather, NULL);
 	fabric_lock(fabric);
-	if (recorder->cursor.next == fabric->header->tap_head && !fabric->header->stopped) {
+	if (recorder->cursor.next == fabric->header->tap_head &&
+	    !endpoint_is_cut_off(&recorder->endpoint)) {
 		fabric->header->taps_waiting = true;
 		slot_sleep(fabric, recorder->endpoint.slot, deadline_after_ms(SIGNAL_CHECK_MS));
 	}

@@ -1,13 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-/* How a command finds the running fabric, and the port, that the user means. */
+// How a command finds the running fabric, and the port, that the user means.
 #include "session.h"
 
 #include <errno.h>
 
+#include "ctl/names.h"
+#include "keeper/registry.h"
 #include "libcommon/message.h"
 #include "libcommon/parse.h"
-#include "names.h"
-#include "registry.h"
 
 int session_open(const char *name, struct fabric **fabric)
 {
@@ -61,7 +61,6 @@ int session_port(struct fabric *fabric, const char *node, uint32_t *index)
 	fabric_unlock(fabric);
 	if (err)
 		complain("%s", names.error);
-	names_free(&names);
 	return err;
 }
 

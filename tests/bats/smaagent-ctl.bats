@@ -205,3 +205,40 @@ counter() { inside perfquery "${@:2}" | field "$1"; }
 	assert_equal "$late" "$early"
 	assert_equal "$(jq -r .node <<<"$early" | head -n 4 | xargs -d '\n')" 'twin twin b leaf1:2 leaf1'
 }
+
+@test "names follow any number of changes" {
+	smaagent start --routed
+	for i in {1..500}; do echo "describe lid:2 'host$i HCA-1'"; done | ctl
+	ctl <<-'END'
+		guid host500 0xabc
+		lid 0xabc 40
+		lid node00002 2
+	END
+	for name in HOST500 0xabc lid:40; do port_is "$name" 'host500 HCA-1' node; done
+	port_is lid:2 'node00002 HCA-1' node
+	for gone in host499 node00001 0x0002c90300000020 lid:3; do run -1 ctl ports "$gone"; done
+	assert_contains "$output" 'no port has the LID'
+	run -1 ctl guid leaf0 0xabc
+	assert_contains "$output" 'another node has the GUID'
+}
+
+@test "a disconnected program loses its device and frees its methods, and others go on" {
+	smaagent start --routed
+	in_background smaagent exec -- mad-load -l 99 -t 600000 2>error
+	in_background smaagent tap -w /dev/null
+	in_background smaagent exec -- ibping -S 2>/dev/null
+	serving() { ctl clients -j | jq -es 'any(.command == "ibping" and .agents == 2)'; }
+	wait_until serving
+	wait_until clients_are 3
+	printf 'disconnect %s\n' "${background[@]}" | ctl
+	clients_are 0
+	wait "${background[0]}" || status=$?
+	assert_equal "$status" 1
+	assert_contains "$(<error)" 'No such device'
+	wait "${background[1]}"
+
+	in_background smaagent exec -- ibping -S
+	wait_until serving
+	run -1 ctl disconnect "${background[2]}"
+	assert_contains "$output" 'is no client'
+}

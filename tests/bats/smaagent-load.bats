@@ -33,22 +33,34 @@ load smaagent
 
 @test "a thousand clients are killed at random while OpenSM sweeps" {
 	smaagent start --fat-tree 108,12 --sm
-	ctl link flap leaf3:7 1000000 20ms
 	in_background smaagent tap -w /dev/null
-	for target in '-d 0,1,7' '-l 50' '-l 60 --pma' '-l 1 --sa'; do
-		# shellcheck disable=SC2086
-		in_background smaagent exec -- mad-load --victims 250 -w 16 $target >>killed
+	# Each change makes OpenSM sweep. A flapping link would never let a sweep finish.
+	yes $'link down leaf3:7\nwait active\nlink up leaf3:7\nwait active' 3>&- | smaagent ctl 3>&- &
+	background+=($!)
+	sweeps() { sm_log | grep -c 'SUBNET UP'; }
+	kill_a_thousand() {
+		for target in '-d 0,1,7' '-l 50' '-l 60 --pma' '-l 1 --sa'; do
+			# shellcheck disable=SC2086
+			in_background smaagent exec -- mad-load --victims 250 -w 16 $target
+		done >killed
+		wait "${background[@]: -4}"
+		assert_equal "$(grep -c 'killed 250' killed)" 4
+	}
+	# Until a whole sweep has been made in the midst of it.
+	for _ in {1..20}; do
+		before=$(sweeps)
+		kill_a_thousand
+		(($(sweeps) < before + 2)) || break
 	done
-	for job in "${background[@]:1}"; do wait "$job"; done
-	assert_equal "$(grep -c 'killed 250' killed)" 4
-	kill -KILL "${background[0]}"
+	(($(sweeps) >= before + 2))
+	kill -KILL "${background[@]:0:2}"
+	wait "${background[@]:0:2}" || true
 
-	ctl clear
+	ctl link up leaf3:7
 	wait_until all_active
 	wait_until clients_are 1
 	assert_equal "$(inside ibhosts | wc -l)" 108
 	assert_contains "$(inside sminfo -t 60000)" SMINFO_MASTER
-	(($(sm_log | grep -c 'SUBNET UP') > 1))
 }
 
 @test "a client that is stopped in the middle of a MAD holds nobody up" {

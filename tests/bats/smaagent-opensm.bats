@@ -158,7 +158,8 @@ brings_up() { # topology file
 	wait_until serving
 	assert_contains "$(inside ibping -f -c 100 -t 60000 6)" ' 100 received'
 	inside osmtest -f c -i inventory
-	assert_contains "$(inside osmtest -f v -i inventory)" 'TEST "Validate Inventory" PASS'
+	# Two of its queries are meant to time out, four times each.
+	assert_contains "$(inside osmtest -f v -t 400 -i inventory)" 'TEST "Validate Inventory" PASS'
 	assert_contains "$(inside osmtest -f m -M 1)" PASS
 }
 

@@ -131,6 +131,16 @@ load smaagent
 	assert_contains "$output" "at most 16 HCAs"
 }
 
+@test "a fabric fits under a limit on address space, and a file past the limits is refused at once" {
+	if is_sanitized; then limit=unlimited; else limit=1000000; fi
+	ulimit -v "$limit"
+	assert_equal "$(smaagent run --fat-tree 648 --routed -- ibhosts | wc -l)" 648
+	run -1 timeout 60 smaagent validate <(yes | tr -d '\n')
+	assert_contains "$output" 4096
+	run -1 timeout 60 smaagent validate <(seq -f 'Switch 254 "s%.0f"' 1000000)
+	assert_contains "$output" ':32897: more than 8388608 ports'
+}
+
 @test "dump gives back the file, and then the fabric as it is" {
 	smaagent start -t "$DATA/topologies/mixed.topo"
 	assert_equal "$(smaagent dump)" "$(<"$DATA/topologies/mixed.topo")"

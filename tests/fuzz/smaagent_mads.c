@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-/* MADs that a program sends: through the SMI to any SMA or PMA, or round to its own RMPP agents. */
+// MADs that a program sends: through the SMI to any SMA or PMA, or round to its own RMPP agents.
 // Seeds: tests/data/smaagent/*.mads
 #include "cmd/smaagent/preload/mad_port.h"
 #include "tests/unit/smaagent.h"
@@ -38,13 +38,13 @@ static void add_agents(struct mad_port *port)
 
 static void send_record(struct mad_port *port, struct record record, const uint8_t *mad)
 {
-	size_t length = record.flags & LONG_MESSAGE ? LONG_BYTES : PACKET_MAD_BYTES;
+	size_t length = record.flags & LONG_MESSAGE ? LONG_BYTES : MAD_SIZE;
 	struct ib_user_mad *umad = xcalloc(1, sizeof(*umad) + length);
 
-	memcpy(umad->data, mad, PACKET_MAD_BYTES);
+	memcpy(umad->data, mad, MAD_SIZE);
 	umad->agent_id = record.agent % 5;
 	umad->timeout_ms = record.flags & WITH_TIMEOUT ? 60000 : 0;
-	umad->addr.lid = htobe16(record.lid ? record.lid : LID_PERMISSIVE);
+	umad->addr.lid = htobe16(record.lid ? record.lid : PERMISSIVE_LID);
 	umad->addr.qpn = htobe32(!class_is_smp(((struct umad_hdr *)umad->data)->mgmt_class));
 	umad->addr.pkey_index = record.pkey_index;
 	umad->addr.grh_present = !!(record.flags & WITH_GRH);
@@ -55,7 +55,7 @@ static void send_record(struct mad_port *port, struct record record, const uint8
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-	const size_t step = sizeof(struct record) + PACKET_MAD_BYTES;
+	const size_t step = sizeof(struct record) + MAD_SIZE;
 	struct instance instance;
 	struct mad_port *port;
 

@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-/*
- * Uses one fabric from many threads in every way at once. It is built with the preload library's
- * sources and ThreadSanitizer, and runs under `smaagent run --routed`.
- */
+// Uses one fabric from many threads in every way at once. It is built with the preload library's
+// sources and ThreadSanitizer, and runs under `smaagent run --routed`.
 #include <infiniband/umad_sa.h>
 #include <poll.h>
 #include <unistd.h>
@@ -59,7 +57,7 @@ static void post(struct client client, uint8_t mgmt_class, uint16_t lid, uint32_
 					       .attr_id = htobe16(UMAD_SM_ATTR_NODE_INFO) } };
 
 	umad_set_addr(&request, lid, !class_is_smp(mgmt_class), 0, 0);
-	CHECK(!umad_send(client.port, client.agent, &request, PACKET_MAD_BYTES, PATIENT_MS, 0));
+	CHECK(!umad_send(client.port, client.agent, &request, MAD_SIZE, PATIENT_MS, 0));
 }
 
 static int take(struct client client, struct buffer *buffer)

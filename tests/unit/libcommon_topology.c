@@ -118,6 +118,25 @@ static void short_form_gets_ibsim_guids_and_the_slower_rate(void **state)
 	topo_free(&topo);
 }
 
+static void uncabled_ports_and_high_split_ports_are_taken(void **state)
+{
+	static const char text[] = "Switch 80 \"sw\"\n"
+				   "[3]\t\t# lid 0 4xQDR\n"
+				   "[4]\n"
+				   "[80](1/40/2) \"h\"[1] # \"h\" lid 2 2x???\n"
+				   "Hca 1 \"h\"\n";
+	struct file_error error;
+	struct topology topo;
+
+	(void)state;
+	assert_int_equal(topo_parse(&topo, "t", text, strlen(text), &error), 0);
+	assert_int_equal(topo.link_count, 1);
+	assert_int_equal(topo_port(&topo, 0, 3)->peer, TOPO_NONE);
+	assert_int_equal(topo_port(&topo, 0, 80)->width, LINK_2X);
+	assert_int_equal(topo_port(&topo, 0, 80)->speed, LINK_SPEED_UNKNOWN);
+	topo_free(&topo);
+}
+
 static void missing_peers_are_inferred(void **state)
 {
 	struct topology topo =
@@ -268,10 +287,8 @@ static void rates_match_port_info(void **state)
 
 		assert_int_equal(link_speed_parse(name, strlen(name)), speed);
 		assert_int_equal(link_speed_decode(link_speed_encode(speed)), speed);
-		assert_int_equal(link_speed_decode(link_speed_encode_up_to(speed)), speed);
 	}
 	assert_int_equal(link_speed_encode(LINK_HDR).ext, 4);
-	assert_int_equal(link_speed_encode_up_to(LINK_NDR).ext, 15);
 	assert_int_equal(link_width_encode(LINK_2X), 16);
 	assert_int_equal(link_width_decode(1 | 2 | 16), LINK_4X);
 	assert_int_equal(link_nominal_mbps(LINK_4X, LINK_FDR), 56000);
@@ -286,6 +303,7 @@ int main(void)
 		cmocka_unit_test(reads_every_field),
 		cmocka_unit_test(dialects_mean_the_same),
 		cmocka_unit_test(short_form_gets_ibsim_guids_and_the_slower_rate),
+		cmocka_unit_test(uncabled_ports_and_high_split_ports_are_taken),
 		cmocka_unit_test(missing_peers_are_inferred),
 		cmocka_unit_test(faults_name_their_line),
 		cmocka_unit_test(lookup_takes_names_and_guids),

@@ -8,7 +8,7 @@
 #include "cmd/smaagent/fabric/endpoint.h"
 #include "cmd/smaagent/fabric/store.h"
 #include "cmd/smaagent/fat_tree.h"
-#include "cmd/smaagent/instance.h"
+#include "cmd/smaagent/keeper/instance.h"
 
 /* In the built-in fabric each node's LID is its index plus one. The HCAs come first. */
 enum {

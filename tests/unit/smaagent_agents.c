@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-/* The SMA and the PMA, asked over the fabric and read back with libibmad's field tables. */
+// The SMA and the PMA, asked over the fabric and read back with libibmad's field tables.
 #include <infiniband/mad.h>
 
 #include "cmd/smaagent/fabric/link.h"
@@ -227,6 +227,34 @@ static void packets_follow_the_tables_and_lmc(void **state)
 	assert_int_equal(port_field(bench, 3, 1, IB_PORT_LID_F), 2);
 }
 
+static void a_routed_table_reads_the_same_after_another_block_is_set(void **state)
+{
+	static const uint8_t first_ports[] = { 0xff, 1, 2, 3, 4 };
+	struct bench *bench = *state;
+	uint8_t before[UMAD_LEN_SMP_DATA];
+
+	assert_int_equal(ask(bench, GET, LEAF0_LID, UMAD_SM_ATTR_LINEAR_FT, 0), 0);
+	memcpy(before, bench->data, sizeof(before));
+	assert_memory_equal(before, first_ports, sizeof(first_ports));
+	assert_int_equal(before[LEAF0_LID], 0);
+	assert_int_equal(ask(bench, SET, LEAF0_LID, UMAD_SM_ATTR_LINEAR_FT, 1), 0);
+	assert_int_equal(ask(bench, GET, LEAF0_LID, UMAD_SM_ATTR_LINEAR_FT, 0), 0);
+	assert_memory_equal(bench->data, before, sizeof(before));
+}
+
+static void a_port_supports_every_speed_up_to_its_own(void **state)
+{
+	(void)state;
+	for (enum link_speed speed = LINK_SDR; speed <= LINK_XDR; speed++) {
+		struct port port = { 0 };
+
+		port_support(&port, LINK_4X, speed);
+		assert_int_equal(link_speed_decode(port_speeds_supported(&port)), speed);
+		if (speed >= LINK_NDR)
+			assert_int_equal(port.info.ext_supported, 15);
+	}
+}
+
 static void only_smps_cross_a_link_that_is_not_active(void **state)
 {
 	struct bench *bench = *state;
@@ -378,6 +406,8 @@ int main(void)
 		ON_BENCH(bad_requests_get_their_status),
 		ON_BENCH(tables_keep_what_was_set_and_do_not_overlap),
 		ON_BENCH(packets_follow_the_tables_and_lmc),
+		ON_BENCH(a_routed_table_reads_the_same_after_another_block_is_set),
+		cmocka_unit_test(a_port_supports_every_speed_up_to_its_own),
 		ON_BENCH(only_smps_cross_a_link_that_is_not_active),
 		ON_BENCH(a_trap_repeats_until_it_is_repressed),
 		ON_BENCH(m_key_guards_by_level_until_its_lease_ends),

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-/* Properties of directed and LID routes, on random walks through fat trees. */
-#include "cmd/smaagent/explain.h"
+// Properties of directed and LID routes, on random walks through fat trees.
+#include "cmd/smaagent/ctl/explain.h"
 #include "cmd/smaagent/fabric/link.h"
 #include "cmd/smaagent/fabric/routing.h"
 #include "cmd/smaagent/fabric/smi.h"
@@ -8,8 +8,8 @@
 #include "unit.h"
 
 enum {
-	HCAS = 54,
-	RADIX = 6,
+	HCAS = 128,
+	RADIX = 8, /* 80 switches, which take two searches to route */
 	ROUNDS = 3000
 };
 
@@ -158,8 +158,8 @@ static void any_header_gives_a_safe_step(void **state)
 		uint64_t bits = random_next(&seed);
 		struct smi_place at = { bits & 1, bits & 2, 1 + (bits >> 8) % RADIX, RADIX };
 		struct umad_smp smp = { .status = bits & 4 ? htobe16(UMAD_SMP_DIRECTION) : 0,
-					.dr_slid = bits & 8 ? LID_PERMISSIVE : 1,
-					.dr_dlid = bits & 16 ? LID_PERMISSIVE : 1,
+					.dr_slid = bits & 8 ? PERMISSIVE_LID : 1,
+					.dr_dlid = bits & 16 ? PERMISSIVE_LID : 1,
 					.hop_ptr = (bits >> 16) % 70,
 					.hop_cnt = (bits >> 32) % 70 };
 		int pointer = smp.hop_ptr;
@@ -210,7 +210,7 @@ static void routed_tables_give_shortest_paths_as_links_fail(void **state)
 	int distances[256];
 	uint64_t seed = 5;
 
-	for (int round = 0; round < 100; round++) {
+	for (int round = 0; round < 200; round++) {
 		struct port *from = any_end_port(fabric, &seed);
 
 		find_distances(fabric, from->node, distances);

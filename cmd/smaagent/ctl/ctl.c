@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-/* The language of `smaagent ctl`: its words, its table of commands, and their arguments. */
+// The language of `smaagent ctl`: its words, its table of commands, and their arguments.
 #include <errno.h>
-#include <stdarg.h>
 #include <strings.h>
 
 #include "cmd/smaagent/fabric/routing.h"
@@ -37,6 +36,7 @@ static const struct verb {
 	{ "guid", "NODE[:PORT] GUID", 2, 2, ctl_guid, "change a GUID" },
 	{ "lid", "NODE[:PORT] LID [LMC]", 2, 3, ctl_lid, "change a LID" },
 	{ "pma", "NODE|all full|extended|basic", 2, 2, ctl_pma, "which counters have 64 bits" },
+	{ "disconnect", "PID", 1, 1, ctl_disconnect, "take a program's device away" },
 	{ "drop", "PORTS SHARE [ATTR] [responses]", 2, 4, ctl_drop, "lose MADs" },
 	{ "fail", "NODE|all SHARE [ATTR [STATUS]]", 2, 4, ctl_fail, "answer with an error" },
 	{ "latency", "NODE|all TIME", 2, 2, ctl_latency, "delay each request" },
@@ -51,16 +51,6 @@ static const struct verb {
 	{ "route", "NODE NODE", 2, 2, ctl_route, "follow the forwarding tables" },
 	{ "wait", "TIME | active [TIME]", 1, 2, ctl_wait, "pause, or wait for the SM" },
 };
-
-int ctl_refuse(struct ctl *ctl, const char *format, ...)
-{
-	va_list args;
-
-	va_start(args, format);
-	vsnprintf(ctl->names.error, sizeof(ctl->names.error), format, args);
-	va_end(args);
-	return -EINVAL;
-}
 
 int ctl_number(struct ctl *ctl, const char *text, uint64_t min, uint64_t max, uint64_t *number)
 {

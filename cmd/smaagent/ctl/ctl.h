@@ -2,9 +2,9 @@
 /* The language of `smaagent ctl`. */
 #pragma once
 
-#include "cmd/smaagent/names.h"
 #include "libcommon/output.h"
 #include "libcommon/span.h"
+#include "names.h"
 
 /* Set the fabric in .names, and zero the rest. */
 struct ctl {

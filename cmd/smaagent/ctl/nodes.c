@@ -1,8 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-/* ctl's commands for nodes and their counters. */
+// ctl's commands for nodes, their programs and their counters.
 #include <math.h>
 #include <strings.h>
 
+#include "cmd/smaagent/fabric/index.h"
 #include "cmd/smaagent/fabric/link.h"
 #include "cmd/smaagent/fabric/slot.h"
 #include "libcommon/parse.h"
@@ -35,6 +36,7 @@ static void forget_configuration(struct fabric *fabric, struct node *node)
 	}
 	if (node_is_switch(node) && !fabric->header->self_managed) {
 		memset(switch_lft(fabric, node), 0, switch_table_bytes(node->port_count));
+		node->follows_routes = false;
 		node->switch_info.linear_top = node->switch_info.multicast_top = 0;
 	}
 }
@@ -96,14 +98,13 @@ int ctl_guid(struct ctl *ctl, const char *const *args)
 	if (names_find(&ctl->names, args[0], &target) ||
 	    ctl_number(ctl, args[1], 1, UINT64_MAX, &guid))
 		return -EINVAL;
-	if (!target.port && guid != target.node->guid &&
-	    topo_find_node(&ctl->names.index, guid) != TOPO_NONE)
+	if (!target.port && guid != target.node->guid && index_has_node_guid(fabric, guid))
 		return ctl_refuse(ctl, "another node has the GUID %s", args[1]);
-	fabric->header->renames++;
 	if (!target.port)
 		target.node->guid = guid;
 	if (target.port || node_is_switch(target.node))
 		target_end_port(fabric, target)->guid = guid;
+	index_note_node(fabric, target.node);
 	slots_notify(fabric, target_end_port(fabric, target));
 	return 0;
 }
@@ -112,8 +113,8 @@ int ctl_lid(struct ctl *ctl, const char *const *args)
 {
 	struct fabric *fabric = ctl->names.fabric;
 	uint64_t lid, lmc = 0;
+	struct port *port, *rival;
 	struct target target;
-	struct port *port;
 
 	if (names_find(&ctl->names, args[0], &target) ||
 	    ctl_number(ctl, args[1], 0, LID_UNICAST_END - 1, &lid) ||
@@ -123,19 +124,37 @@ int ctl_lid(struct ctl *ctl, const char *const *args)
 		return ctl_refuse(ctl, "with LMC %s the LID must be a multiple of %u", args[2],
 				  1U << lmc);
 	port = target_end_port(fabric, target);
-	for (uint32_t i = 0; fabric->header->self_managed && i < fabric->header->size.ports; i++) {
-		const struct port *other = &fabric->ports[i];
-
-		if (other != port && other->info.lid &&
-		    (port_has_lid(other, lid) || (uint64_t)port_lid(other) >> lmc == lid >> lmc))
-			return ctl_refuse(ctl, "%s has that LID, and --routed allows no clash",
-					  port_node(fabric, other)->description);
-	}
+	rival = fabric->header->self_managed ? index_lid_rival(fabric, port, lid, lmc) : NULL;
+	if (rival)
+		return ctl_refuse(ctl, "%s has that LID, and --routed allows no clash",
+				  port_node(fabric, rival)->description);
 	port->info.lid = htobe16(lid);
 	port->info.lmc = lmc;
+	index_note_lids(fabric, port);
 	fabric->header->routes_stale = true;
 	slots_notify(fabric, port);
 	return 0;
+}
+
+int ctl_disconnect(struct ctl *ctl, const char *const *args)
+{
+	struct fabric *fabric = ctl->names.fabric;
+	bool found = false;
+	uint64_t pid;
+
+	if (ctl_number(ctl, args[0], 1, INT32_MAX, &pid))
+		return -EINVAL;
+	slots_reap(fabric);
+	for (uint32_t i = 0; i < fabric->header->slot_top; i++) {
+		struct slot *slot = &fabric->slots[i];
+
+		if (slot_is_attached(slot) && slot->pid == (pid_t)pid) {
+			slot_disconnect(fabric, slot);
+			found = true;
+		}
+	}
+	return found ? 0 :
+		       ctl_refuse(ctl, "process %s is no client; `clients` lists them", args[0]);
 }
 
 int ctl_pma(struct ctl *ctl, const char *const *args)

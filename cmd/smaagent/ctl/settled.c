@@ -1,11 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-/* Whether the subnet managers have caught up with a fabric's changes. */
+// Whether the subnet managers have caught up with a fabric's changes.
 #include "settled.h"
 
-#include <errno.h>
 #include <stdlib.h>
 
-#include "cmd/smaagent/census.h"
+#include "cmd/smaagent/fabric/census.h"
 
 /* The ports that an SM can get to, in the order found. A switch is there as its port 0. */
 struct reach {
@@ -61,11 +60,11 @@ static bool awaits_sweep(const struct fabric *fabric, struct port *end)
 /* An SM clears a switch's flag when its sweep begins, well before it writes the new routes. */
 static bool has_dead_route(const struct fabric *fabric, const struct reach *reach, struct port *end)
 {
-	const uint8_t *lft = switch_lft(fabric, port_node(fabric, end));
+	const struct node *node = port_node(fabric, end);
 
 	for (uint32_t i = 0; i < reach->count; i++) {
 		uint16_t lid = port_lid(reach->ports[i]);
-		uint8_t out = lid < LID_UNICAST_END ? lft[lid] - 1 : 0;
+		uint8_t out = lid < LID_UNICAST_END ? switch_egress(fabric, node, lid) : 0;
 
 		if (out && out <= end->last_number &&
 		    port_sibling(end, out)->info.state == PORT_DOWN)
@@ -85,21 +84,19 @@ static bool is_settled(const struct fabric *fabric, const struct reach *reach, b
 	return true;
 }
 
-int fabric_has_settled(struct fabric *fabric)
+bool fabric_has_settled(struct fabric *fabric)
 {
 	struct census census = census_take(fabric);
 	struct reach reach = { 0 };
-	int result = -ENOMEM;
+	bool settled;
 
 	if (census.up && !census.active)
-		return 0;
-	reach.ports = calloc(fabric->header->size.ports, sizeof(struct port *));
-	reach.has = calloc(fabric->header->size.ports, sizeof(*reach.has));
-	if (reach.ports && reach.has) {
-		reach_find(&reach, fabric, census.sms);
-		result = is_settled(fabric, &reach, census.sms);
-	}
+		return false;
+	reach.ports = xcalloc(fabric->header->size.ports, sizeof(struct port *));
+	reach.has = xcalloc(fabric->header->size.ports, sizeof(*reach.has));
+	reach_find(&reach, fabric, census.sms);
+	settled = is_settled(fabric, &reach, census.sms);
 	free(reach.ports);
 	free(reach.has);
-	return result;
+	return settled;
 }

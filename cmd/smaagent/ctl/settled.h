@@ -4,8 +4,5 @@
 
 #include "cmd/smaagent/fabric/state.h"
 
-/*
- * 1 if so, 0 if not, or -ENOMEM. While an SM runs, parts of the fabric that are cut off from it do
- * not count. Needs the fabric's lock.
- */
-int fabric_has_settled(struct fabric *fabric);
+/* Parts of the fabric that are cut off from a running SM do not count. Needs the lock. */
+bool fabric_has_settled(struct fabric *fabric);

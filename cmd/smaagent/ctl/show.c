@@ -1,14 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-/* ctl's commands that look, and wait. */
+// ctl's commands that look, and wait.
 #include <strings.h>
 
-#include "cmd/smaagent/explain.h"
 #include "cmd/smaagent/fabric/faults.h"
 #include "cmd/smaagent/fabric/link.h"
 #include "cmd/smaagent/fabric/routing.h"
 #include "cmd/smaagent/fabric/slot.h"
 #include "cmd/smaagent/fabric/store.h"
 #include "cmd/smaagent/fabric/timers.h"
+#include "explain.h"
 #include "settled.h"
 #include "verbs.h"
 
@@ -198,7 +198,7 @@ int ctl_clients(struct ctl *ctl, const char *const *args)
 	(void)args;
 	slots_reap(fabric);
 	for (uint32_t i = 0; i < fabric->header->slot_top; i++)
-		if (fabric->slots[i].kind != SLOT_FREE)
+		if (slot_is_attached(&fabric->slots[i]))
 			print_client(output, fabric, &fabric->slots[i]);
 	output_close(output);
 	return 0;
@@ -238,13 +238,13 @@ int ctl_wait(struct ctl *ctl, const char *const *args)
 	routing_update(fabric);
 	deadline = ctl->never_waits ? 0 : now_ns() + limit;
 	while (!fabric->header->stopped) {
-		int settled = for_active ? fabric_has_settled(fabric) : 0;
+		bool settled = for_active && fabric_has_settled(fabric);
 		uint64_t now = now_ns();
 		struct timespec step =
 			timespec_from_ns(earlier(deadline - now, WAIT_STEP_MS * NS_PER_MS));
 
 		if (settled)
-			return settled < 0 ? ctl_refuse(ctl, "out of memory") : 0;
+			return 0;
 		if (now >= deadline)
 			return for_active ?
 				       ctl_refuse(ctl, "no SM has made every link Active in time") :

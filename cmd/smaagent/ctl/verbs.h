@@ -12,12 +12,13 @@ typedef int ctl_verb(struct ctl *ctl, const char *const *args);
 ctl_verb ctl_link_down, ctl_link_up, ctl_link_flap, ctl_link_width, ctl_link_speed;
 ctl_verb ctl_link_add, ctl_link_remove;
 ctl_verb ctl_kill, ctl_revive, ctl_reset, ctl_describe, ctl_guid, ctl_lid, ctl_pma;
+ctl_verb ctl_disconnect;
 ctl_verb ctl_drop, ctl_fail, ctl_latency, ctl_queue, ctl_seed, ctl_clear;
 ctl_verb ctl_counter_set, ctl_counter_rate;
 ctl_verb ctl_ports, ctl_faults, ctl_clients, ctl_route, ctl_wait;
 
 /* These note the cause, and return -EINVAL. */
-PRINTF_LIKE(2, 3) int ctl_refuse(struct ctl *ctl, const char *format, ...);
+#define ctl_refuse(ctl, ...) names_refuse(&(ctl)->names, __VA_ARGS__)
 int ctl_number(struct ctl *ctl, const char *text, uint64_t min, uint64_t max, uint64_t *number);
 int ctl_duration(struct ctl *ctl, const char *text, uint64_t *ns);
 int ctl_node(struct ctl *ctl, const char *text, struct node **node);

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-/* Who receives a MAD: registration and matching, by the rules of the kernel's ib_mad. */
+// Who receives a MAD: registration and matching, by the rules of the kernel's ib_mad.
 #include "agents.h"
 
 #include <errno.h>
@@ -71,6 +71,7 @@ int agents_register(struct fabric *fabric, struct slot *slot, const struct umad_
 		.mgmt_class = wanted->mgmt_class,
 		.class_version = wanted->mgmt_class_version,
 		.oui = class_has_oui(wanted->mgmt_class) ? wanted->oui : 0,
+		.has_rmpp = wanted->rmpp_version,
 		.kernel_rmpp = wanted->rmpp_version && !(wanted->flags & UMAD_USER_RMPP),
 	};
 	uint32_t number = 0;

@@ -88,7 +88,7 @@ struct port_info {
 	__be16 capabilities2;
 	BITS2(ext_active : 4, ext_supported : 4);
 	BITS2(reserved3 : 3, ext_enabled : 5);
-};
+} __attribute__((packed, aligned(4)));
 
 struct node_info {
 	uint8_t base_version;

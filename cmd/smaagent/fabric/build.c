@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-/* From a topology to a live fabric, and back. */
+// From a topology to a live fabric, and back.
 #include "build.h"
 
 #include <string.h>
@@ -144,12 +144,16 @@ int fabric_build(const char *directory, const struct topology *topo, struct fabr
 	struct fabric_size size = { .nodes = topo->node_count, .ports = topo->port_count };
 	struct port_models models = { 0 };
 	struct fabric *fabric;
+	uint32_t switches = 0;
 	uint64_t tables = 0;
 	int err;
 
-	for (uint32_t i = 0; i < topo->node_count; i++)
-		if (topo->nodes[i].type == TOPO_SWITCH)
-			size.switch_bytes += switch_table_bytes(topo->nodes[i].port_count);
+	for (uint32_t i = 0; i < topo->node_count; i++) {
+		if (topo->nodes[i].type != TOPO_SWITCH)
+			continue;
+		size.switches++;
+		size.switch_bytes += switch_table_bytes(topo->nodes[i].port_count);
+	}
 	err = fabric_create(directory, size, &fabric);
 	if (err)
 		return err;
@@ -159,9 +163,11 @@ int fabric_build(const char *directory, const struct topology *topo, struct fabr
 
 		build_node(node, &topo->nodes[i]);
 		build_ports(fabric, topo, node, &models);
+		if (!node_is_switch(node))
+			continue;
+		node->switch_number = switches++;
 		node->tables = tables;
-		if (node_is_switch(node))
-			tables += switch_table_bytes(node->port_count);
+		tables += switch_table_bytes(node->port_count);
 	}
 	fabric->header->home_port = port_index(fabric, end_port(&fabric->ports[topo->origin]));
 	*result = fabric;

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-/* Moves a packet across the fabric, by directed route or by the switches' forwarding tables. */
+// Moves a packet across the fabric, by directed route or by the switches' forwarding tables.
 #include "carry.h"
 
 #include "faults.h"
@@ -86,12 +86,12 @@ static bool carry_by_lid(struct fabric *fabric, const struct umad_hdr *hdr, stru
 		struct node *node = port_node(fabric, journey->port);
 		uint8_t out = 0;
 
-		if (node_is_switch(node)) {
+		if (journey->port->on_switch) {
 			if (dlid > be16toh(node->switch_info.linear_top))
 				return no_route(fabric, journey, "the LID is above LinearFDBTop");
-			out = switch_lft(fabric, node)[dlid] - 1;
+			out = switch_egress(fabric, node, dlid);
 		}
-		if (out > node->port_count)
+		if (out > journey->port->last_number)
 			return no_route(fabric, journey, "the forwarding table has no port for it");
 		if (out == 0 && port_has_lid(end_port(journey->port), dlid))
 			return arrive(fabric, journey, "its own LID");
@@ -114,7 +114,7 @@ static bool carry_directed(struct fabric *fabric, union packet_mad *mad, struct 
 		if (!carry_by_lid(fabric, &mad->hdr, journey))
 			return false;
 	} else {
-		journey->slid = journey->dlid = LID_PERMISSIVE;
+		journey->slid = journey->dlid = PERMISSIVE_LID;
 		by_path = journey->smi_done && mad->smp.hop_cnt;
 		if (by_path && !cross(fabric, &mad->hdr, journey, journey->port, "sent"))
 			return false;
@@ -130,7 +130,7 @@ static bool carry_directed(struct fabric *fabric, union packet_mad *mad, struct 
 		step = smi_step(&mad->smp, at);
 		by_path = step.action == SMI_OUT_PORT;
 		if (by_path) {
-			journey->slid = journey->dlid = LID_PERMISSIVE;
+			journey->slid = journey->dlid = PERMISSIVE_LID;
 			if (!cross(fabric, &mad->hdr, journey, port_sibling(here, step.next),
 				   step.rule))
 				return false;

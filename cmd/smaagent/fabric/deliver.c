@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-/* Sends a packet and sees it through: to a node's own agents and back, or to a program. */
+// Sends a packet and sees it through: to a node's own agents and back, or to a program.
 #include "deliver.h"
 
 #include "agents.h"
@@ -60,6 +60,13 @@ static bool admit(struct fabric *fabric, struct flight *flight, struct port *por
 	return smp || admit_pkey(fabric, port, flight->pkey, &address->pkey_index);
 }
 
+/* A MAD layer drops these. The one behind a wire is left to do so itself. */
+static bool is_senseless_cm(const struct umad_hdr *hdr)
+{
+	return hdr->mgmt_class == UMAD_CLASS_CM && hdr->method != UMAD_METHOD_SEND &&
+	       hdr->attr_id != htobe16(UMAD_ATTR_CLASS_PORT_INFO);
+}
+
 static enum landing hand_to_program(struct fabric *fabric, struct flight *flight, struct slot *slot)
 {
 	struct packet *packet = flight->packet;
@@ -99,6 +106,8 @@ static enum landing land(struct fabric *fabric, struct flight *flight)
 		return TURNED_AROUND;
 	}
 	slot = agents_find_slot(fabric, port, &packet->mad);
+	if (is_senseless_cm(hdr) && !(slot && slot->kind == SLOT_WIRE))
+		return LANDED_ELSEWHERE;
 	if (slot)
 		return hand_to_program(fabric, flight, slot);
 	if (!hdr_is_get_or_set(hdr) || hdr_is_response(hdr))

@@ -23,6 +23,12 @@ void endpoint_delay(struct endpoint *endpoint, const struct packet *packet);
 /* Takes the next packet that has arrived, if any. */
 bool endpoint_receive(struct endpoint *endpoint, struct packet *packet);
 
+/* Whether the fabric has stopped, or has disconnected it. */
+static inline bool endpoint_is_cut_off(const struct endpoint *endpoint)
+{
+	return endpoint->fabric->header->stopped || endpoint->slot->kind == SLOT_DISCONNECTED;
+}
+
 static inline struct port *endpoint_port(const struct endpoint *endpoint)
 {
 	return &endpoint->fabric->ports[endpoint->slot->port];

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-/* The physical layer: training, and what follows when a link goes up or down. */
+// The physical layer: training, and what follows when a link goes up or down.
 #include "link.h"
 
 #include <string.h>
@@ -37,14 +37,26 @@ static uint8_t widths_up_to(enum link_width width)
 	static const enum link_width all[] = { LINK_1X, LINK_2X, LINK_4X, LINK_8X, LINK_12X };
 	uint8_t bits = 0;
 
-	for (size_t i = 0; i < sizeof(all) / sizeof(all[0]) && all[i] <= width; i++)
+	for (size_t i = 0; i < ARRAY_SIZE(all) && all[i] <= width; i++)
 		bits |= link_width_encode(all[i]);
+	return bits;
+}
+
+/* Only a port whose best is FDR10 has Mellanox's bit. */
+static struct link_speed_bits speeds_up_to(enum link_speed speed)
+{
+	struct link_speed_bits bits = link_speed_encode(speed);
+
+	for (enum link_speed slower = LINK_SDR; slower < speed; slower++) {
+		bits.base |= link_speed_encode(slower).base;
+		bits.ext |= link_speed_encode(slower).ext;
+	}
 	return bits;
 }
 
 void port_support(struct port *port, enum link_width width, enum link_speed speed)
 {
-	struct link_speed_bits speeds = link_speed_encode_up_to(speed);
+	struct link_speed_bits speeds = speeds_up_to(speed);
 	struct port_info *info = &port->info;
 	uint8_t widths = widths_up_to(width);
 
@@ -99,7 +111,7 @@ static bool negotiate(const struct fabric *fabric, const struct port *port, enum
 				   widths_up_to(port->cable_width));
 	*speed = link_speed_decode(
 		common_speeds(common_speeds(port_speeds_enabled(port), port_speeds_enabled(peer)),
-			      link_speed_encode_up_to(port->cable_speed)));
+			      speeds_up_to(port->cable_speed)));
 	return *width != LINK_WIDTH_UNKNOWN && *speed != LINK_SPEED_UNKNOWN;
 }
 
@@ -248,20 +260,4 @@ void port_modify_capabilities(struct fabric *fabric, struct port *port, uint32_t
 	port->info.capabilities = mask;
 	trap_raise(fabric, port, TRAP_LOCAL_CHANGES);
 	slots_notify(fabric, port);
-}
-
-void node_describe(struct fabric *fabric, struct node *node, const char *description)
-{
-	unsigned int last = node_is_switch(node) ? 0 : node->port_count;
-
-	fabric->header->renames++;
-	memset(node->description, 0, sizeof(node->description));
-	memcpy(node->description, description, strnlen(description, TOPO_DESC_MAX));
-	for (unsigned int number = !node_is_switch(node); number <= last; number++) {
-		struct port *port = node_port(fabric, node, number);
-
-		port_tables(fabric, port)->description_changed = true;
-		trap_raise(fabric, port, TRAP_LOCAL_CHANGES);
-		slots_notify(fabric, port);
-	}
 }

@@ -39,6 +39,3 @@ void links_stop_flapping(struct fabric *fabric, const struct port *first, const 
 /* Changes CapabilityMask, and tells the SM. */
 void port_modify_capabilities(struct fabric *fabric, struct port *port, uint32_t set,
 			      uint32_t clear);
-
-/* Changes NodeDescription, and tells the SM. */
-void node_describe(struct fabric *fabric, struct node *node, const char *description);

@@ -6,16 +6,17 @@
 #include <infiniband/umad_types.h>
 #include <stdbool.h>
 
+#include "libcommon/ib_wire.h"
+#include "libcommon/mad_event.h"
+
 enum {
-	PACKET_MAD_BYTES = 256,
 	LID_UNICAST_END = 0xc000,
-	LID_PERMISSIVE = 0xffff,
 	PKEY_DEFAULT = 0xffff,
 	PKEY_FULL_MEMBER = 0x8000,
 };
 
 union packet_mad {
-	uint8_t bytes[PACKET_MAD_BYTES];
+	uint8_t bytes[MAD_SIZE];
 	struct umad_hdr hdr;
 	struct umad_smp smp;
 	struct umad_rmpp_packet rmpp;

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-/* The performance management agent (IBA 16.1). */
+// The performance management agent (IBA 16.1).
 #include "pma.h"
 
 #include <string.h>
@@ -105,7 +105,7 @@ struct attribute {
 	size_t field_count;
 };
 
-#define FIELDS(table) table, sizeof(table) / sizeof((table)[0])
+#define FIELDS(table) table, ARRAY_SIZE(table)
 
 static const struct attribute attributes[] = {
 	{ PMA_PORT_COUNTERS, PMA_BASIC, 19, 1, FIELDS(port_counters) },
@@ -161,8 +161,8 @@ static uint16_t handle_counters(struct fabric *fabric, struct port *in,
 		for (size_t i = 0; clear && i < attribute->field_count; i++)
 			if (clear >> attribute->fields[i].select & 1)
 				counter_set(fabric, port, attribute->fields[i].counter, 0);
-		counters_read(fabric, port, values);
-		for (size_t i = 0; i < COUNTERS; i++)
+		counters_read(fabric, port, number == first ? totals : values);
+		for (size_t i = 0; number != first && i < COUNTERS; i++)
 			totals[i] = saturating_add(totals[i], values[i]);
 	}
 
@@ -213,7 +213,7 @@ static uint16_t handle(struct fabric *fabric, struct port *in, union packet_mad 
 		return handle_class_port_info(node, mad);
 	if (id == PMA_PORT_SAMPLES_CONTROL)
 		return handle_samples_control(mad);
-	for (size_t i = 0; i < sizeof(attributes) / sizeof(attributes[0]); i++)
+	for (size_t i = 0; i < ARRAY_SIZE(attributes); i++)
 		if (attributes[i].id == id && node->pma_level <= attributes[i].level)
 			return handle_counters(fabric, in, &attributes[i], mad);
 	return UMAD_STATUS_ATTR_NOT_SUPPORTED;

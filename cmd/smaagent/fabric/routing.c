@@ -1,239 +1,229 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-/* What stands in for an SM under --routed: LIDs, Active ports and shortest-path tables. */
+// What stands in for an SM under --routed: LIDs, Active ports and shortest paths.
 #include "routing.h"
 
 #include <errno.h>
 #include <string.h>
 
-/* Rows of the distance matrix are worked on a vector at a time. */
-typedef uint8_t lanes __attribute__((vector_size(16), aligned(1), may_alias));
+#include "index.h"
 
+/* One breadth-first search starts from this many switches at once, with a bit for each. */
 enum {
-	FAR = UINT8_MAX - 1
+	GOALS = 64
 };
 
-/* A run of LIDs, and the last switch on the way there. */
-struct destination {
-	uint32_t leaf;
-	uint16_t lid;
-	uint8_t lids;
-	uint8_t egress;
+struct waypoint {
+	const uint32_t *neighbours; /* by port number */
+	unsigned int port_count;
+	uint64_t known;	   /* the goals that it has a route to */
+	uint64_t latest;   /* those of them found in the last step */
+	uint64_t arriving; /* those found in this one */
 };
 
+/* Switches go by number. The one after the last stands for all that is no switch, or is cut off. */
 struct router {
 	struct fabric *fabric;
-	uint32_t switch_count;
-	uint32_t *switches; /* switch number to node */
-	uint32_t *numbers;  /* node to switch number */
-	size_t row_lanes;
-	lanes *distances;
-	lanes *choices; /* for one switch: the port towards each other switch, or 0 */
-	struct destination *destinations;
-	uint32_t destination_count;
-	uint16_t top;
+	struct waypoint *switches;
+	uint32_t *neighbours; /* by port index */
+	uint32_t *frontier;
+	uint32_t *next_frontier;
+	uint32_t first_goal;
 };
 
-static bool is_addressed(const struct port *port)
+static bool keeps_lids(const struct fabric *fabric, const struct port *port)
 {
-	return port->on_switch == (port->number == 0);
-}
-
-static bool take_lids(bool *used, uint32_t lid, uint32_t count)
-{
-	if (lid == 0 || lid % count || lid + count > LID_UNICAST_END ||
-	    memchr(&used[lid], 1, count))
-		return false;
-	memset(&used[lid], 1, count);
-	return true;
+	return !(port_lid(port) & port_lmc_mask(port)) &&
+	       !index_lid_rival(fabric, port, port_lid(port), port->info.lmc);
 }
 
 static int assign_lids(struct fabric *fabric)
 {
 	struct port *end = &fabric->ports[fabric->header->size.ports];
-	bool used[LID_UNICAST_END] = { 0 };
-	uint32_t next = 1;
+	uint16_t next = 1;
 
-	for (struct port *port = fabric->ports; port < end; port++)
-		if (port->info.lid && !take_lids(used, port_lid(port), 1U << port->info.lmc))
-			port->info.lid = 0;
+	memset(fabric->lid_hints, 0, LID_UNICAST_END * sizeof(*fabric->lid_hints));
 	for (struct port *port = fabric->ports; port < end; port++) {
-		if (port->info.lid || port->info.state == PORT_DOWN || !is_addressed(port))
+		if (port->info.lid && !keeps_lids(fabric, port))
+			port->info.lid = 0;
+		index_note_lids(fabric, port);
+	}
+	for (struct port *port = fabric->ports; port < end; port++) {
+		if (port->info.lid || port->info.state == PORT_DOWN ||
+		    port->on_switch != (port->number == 0))
 			continue;
-		while (next < LID_UNICAST_END && used[next])
+		while (next < LID_UNICAST_END && index_lid_rival(fabric, port, next, 0))
 			next++;
 		if (next == LID_UNICAST_END)
 			return -ENOSPC;
-		port->info.lid = htobe16(next++);
+		port->info.lid = htobe16(next);
 		port->info.lmc = 0;
+		index_note_lids(fabric, port);
 	}
 	return 0;
 }
 
-static lanes *row(const struct router *router, uint32_t number)
+/* Returns the highest LID. */
+static uint16_t list_destinations(struct fabric *fabric)
 {
-	return &router->distances[number * router->row_lanes];
-}
+	uint16_t top = 0;
 
-/* The row of the switch at the far end of a live link, or NULL. */
-static const lanes *neighbour_row(const struct router *router, const struct port *port)
-{
-	const struct port *peer = port_peer(router->fabric, port);
+	for (uint16_t lid = 1; lid < LID_UNICAST_END; lid++) {
+		const struct port *port = index_lid_rival(fabric, NULL, lid, 0);
+		const struct port *last = port && port->number ? port_peer(fabric, port) : port;
 
-	if (!peer || port->info.state == PORT_DOWN || router->numbers[peer->node] == NONE)
-		return NULL;
-	return row(router, router->numbers[peer->node]);
-}
-
-/* One Bellman-Ford step for a switch. Returns whether any distance fell. */
-static bool relax(struct router *router, uint32_t number)
-{
-	const struct node *node = &router->fabric->nodes[router->switches[number]];
-	lanes *own = row(router, number), fell = { 0 };
-
-	for (unsigned int port = 1; port <= node->port_count; port++) {
-		const lanes *next = neighbour_row(router, node_port(router->fabric, node, port));
-
-		for (size_t i = 0; next && i < router->row_lanes; i++) {
-			lanes via = next[i] + 1, better = (lanes)(via < own[i]);
-
-			own[i] = (via & better) | (own[i] & ~better);
-			fell |= better;
-		}
-	}
-	return memchr(&fell, UINT8_MAX, sizeof(fell));
-}
-
-static void find_distances(struct router *router)
-{
-	uint32_t count = router->switch_count;
-
-	memset(router->distances, FAR, count * router->row_lanes * sizeof(lanes));
-	for (uint32_t i = 0; i < count; i++)
-		((uint8_t *)row(router, i))[i] = 0;
-	/* Sweeping both ways settles a long chain as quickly as a tree. */
-	for (bool fell = true, forward = true; fell; forward = !forward) {
-		fell = false;
-		for (uint32_t i = 0; i < count; i++)
-			fell |= relax(router, forward ? i : count - 1 - i);
-	}
-}
-
-/* Among equally short ways, each destination switch leans to a different port. */
-static void choose_ports(struct router *router, uint32_t number)
-{
-	const struct node *node = &router->fabric->nodes[router->switches[number]];
-	lanes *choices = router->choices, *leanings = choices + router->row_lanes;
-	const lanes *own = row(router, number);
-
-	memset(choices, 0, router->row_lanes * sizeof(lanes));
-	for (uint32_t i = 0, port = 1; i < router->switch_count; i++) {
-		((uint8_t *)leanings)[i] = port;
-		port = port == node->port_count ? 1 : port + 1;
-	}
-	for (unsigned int port = 1; port <= node->port_count; port++) {
-		const lanes *next = neighbour_row(router, node_port(router->fabric, node, port));
-		lanes ports = (lanes){ 0 } + (uint8_t)port;
-
-		for (size_t i = 0; next && i < router->row_lanes; i++) {
-			lanes take = (lanes)((next[i] < own[i]) &
-					     ((choices[i] == 0) | (ports <= leanings[i])));
-
-			choices[i] = (ports & take) | (choices[i] & ~take);
-		}
-	}
-}
-
-static void fill_table(struct router *router, uint32_t number)
-{
-	struct node *node = &router->fabric->nodes[router->switches[number]];
-	const struct destination *end = router->destinations + router->destination_count;
-	const uint8_t *choices = (const uint8_t *)router->choices;
-	uint8_t *lft = switch_lft(router->fabric, node);
-
-	choose_ports(router, number);
-	memset(lft, 0, router->top + 1U);
-	for (const struct destination *to = router->destinations; to < end; to++) {
-		uint8_t port = to->leaf == number ? to->egress : choices[to->leaf];
-
-		if (!port && to->leaf != number)
+		fabric->destinations[lid] = (struct destination){ 0 };
+		if (!last || !last->on_switch || port->info.state == PORT_DOWN)
 			continue;
-		if (to->lids == 1)
-			lft[to->lid] = port + 1;
-		else
-			memset(&lft[to->lid], port + 1, to->lids);
-	}
-	node->switch_info.linear_top = htobe16(router->top);
-}
-
-static void list_destinations(struct router *router)
-{
-	struct fabric *fabric = router->fabric;
-
-	for (uint32_t i = 0; i < fabric->header->size.ports; i++) {
-		const struct port *port = &fabric->ports[i];
-		const struct port *leaf = port->number ? port_peer(fabric, port) : port;
-		uint16_t last = port_lid(port) | port_lmc_mask(port);
-
-		if (!port->info.lid || port->info.state == PORT_DOWN || !leaf ||
-		    router->numbers[leaf->node] == NONE)
-			continue;
-		router->destinations[router->destination_count++] = (struct destination){
-			.leaf = router->numbers[leaf->node],
-			.lid = last - port_lmc_mask(port),
-			.lids = 1U << port->info.lmc,
-			.egress = leaf->number,
+		fabric->destinations[lid] = (struct destination){
+			.last_switch = port_node(fabric, last)->switch_number,
+			.port = last->number,
+			.exists = true,
 		};
-		if (last > router->top)
-			router->top = last;
+		top = lid;
 	}
+	return top;
 }
 
-static int route(struct router *router)
+static void add_switch(struct router *router, const struct node *node)
 {
 	const struct fabric *fabric = router->fabric;
-	struct fabric_size size = fabric->header->size;
+	uint32_t *neighbours = &router->neighbours[node->first_port];
 
-	if (!size.nodes || !size.ports)
-		return 0;
-	router->switches = calloc(size.nodes, sizeof(*router->switches));
-	router->numbers = calloc(size.nodes, sizeof(*router->numbers));
-	router->destinations = calloc(size.ports, sizeof(*router->destinations));
-	if (!router->switches || !router->numbers || !router->destinations)
-		return -ENOMEM;
-	for (uint32_t i = 0; i < size.nodes; i++) {
-		router->numbers[i] =
-			node_is_switch(&fabric->nodes[i]) ? router->switch_count : NONE;
-		if (router->numbers[i] != NONE)
-			router->switches[router->switch_count++] = i;
+	router->switches[node->switch_number] = (struct waypoint){ neighbours, node->port_count };
+	for (unsigned int number = 1; number <= node->port_count; number++) {
+		const struct port *port = node_port(fabric, node, number);
+		const struct port *peer = port_peer(fabric, port);
+
+		neighbours[number] = peer && peer->on_switch && port->info.state != PORT_DOWN ?
+					     port_node(fabric, peer)->switch_number :
+					     fabric->header->size.switches;
 	}
-	router->row_lanes = router->switch_count / sizeof(lanes) + 1;
-	router->distances = calloc((router->switch_count + 2) * router->row_lanes, sizeof(lanes));
-	if (!router->distances)
-		return -ENOMEM;
-	router->choices = row(router, router->switch_count);
+}
 
-	list_destinations(router);
-	find_distances(router);
-	for (uint32_t i = 0; i < router->switch_count; i++)
-		fill_table(router, i);
-	return 0;
+/* Sends those of @goals that @port leads towards that way, and returns them. */
+static uint64_t take_port(const struct router *router, const struct waypoint *here, uint8_t *routes,
+			  unsigned int port, uint64_t goals)
+{
+	goals &= router->switches[here->neighbours[port]].latest;
+	for (uint64_t left = goals; left; left &= left - 1)
+		routes[__builtin_ctzll(left)] = port;
+	return goals;
+}
+
+/*
+ * To spread the load, successive goals lean to successive ports. Each takes the highest port up to
+ * its own that is on a shortest path, or else the lowest that is.
+ */
+static void choose_ports(const struct router *router, uint32_t number)
+{
+	const struct waypoint *here = &router->switches[number];
+	uint8_t *routes = switch_routes(router->fabric, number) + router->first_goal;
+	unsigned int ports = here->port_count, goal = ports - 1 - router->first_goal % ports;
+	uint64_t left = here->arriving, same_leaning = 0, willing = 0;
+
+	for (unsigned int bit = 0; bit < GOALS; bit += ports)
+		same_leaning |= UINT64_C(1) << bit;
+	for (unsigned int port = ports; port && left; port--) {
+		if (goal < GOALS)
+			willing |= same_leaning << goal;
+		goal = (goal ? goal : ports) - 1;
+		left ^= take_port(router, here, routes, port, left & willing);
+	}
+	for (unsigned int port = 1; port <= ports && left; port++)
+		left ^= take_port(router, here, routes, port, left);
+}
+
+/* Goes one hop beyond the @count switches of the frontier, and returns the size of the new one. */
+static uint32_t step(struct router *router, uint32_t count)
+{
+	uint32_t *old = router->frontier, *new = router->next_frontier, found = 0;
+	struct waypoint *switches = router->switches;
+
+	for (uint32_t i = 0; i < count; i++) {
+		const struct waypoint from = switches[old[i]];
+
+		for (unsigned int port = 1; port <= from.port_count; port++) {
+			struct waypoint *to = &switches[from.neighbours[port]];
+			uint64_t news = from.latest & ~to->known;
+
+			if (news && !to->arriving)
+				new[found++] = from.neighbours[port];
+			to->arriving |= news;
+		}
+	}
+	for (uint32_t i = 0; i < found; i++)
+		choose_ports(router, new[i]);
+	for (uint32_t i = 0; i < count; i++)
+		switches[old[i]].latest = 0;
+	for (uint32_t i = 0; i < found; i++) {
+		struct waypoint *reached = &switches[new[i]];
+
+		reached->known |= reached->arriving;
+		reached->latest = reached->arriving;
+		reached->arriving = 0;
+	}
+	router->frontier = new;
+	router->next_frontier = old;
+	return found;
+}
+
+static void search(struct router *router, uint32_t first_goal)
+{
+	uint32_t switches = router->fabric->header->size.switches, count = 0;
+
+	router->first_goal = first_goal;
+	for (uint32_t i = 0; i < switches; i++)
+		router->switches[i].known = 0;
+	for (; count < GOALS && first_goal + count < switches; count++) {
+		struct waypoint *goal = &router->switches[first_goal + count];
+
+		goal->known = goal->latest = UINT64_C(1) << count;
+		router->frontier[count] = first_goal + count;
+	}
+	while (count)
+		count = step(router, count);
+}
+
+static void route(struct fabric *fabric)
+{
+	const struct fabric_size size = fabric->header->size;
+	uint16_t top = list_destinations(fabric);
+	struct router router = {
+		.fabric = fabric,
+		.switches = xcalloc(size.switches + 1, sizeof(*router.switches)),
+		.neighbours = xcalloc(size.ports, sizeof(*router.neighbours)),
+		.frontier = xcalloc(size.switches, sizeof(*router.frontier)),
+		.next_frontier = xcalloc(size.switches, sizeof(*router.next_frontier)),
+	};
+
+	router.switches[size.switches].known = UINT64_MAX;
+	for (struct node *node = fabric->nodes; node < fabric->nodes + size.nodes; node++) {
+		if (!node_is_switch(node))
+			continue;
+		add_switch(&router, node);
+		node->switch_info.linear_top = htobe16(top);
+		node->follows_routes = true;
+	}
+	memset(fabric->routes, 0, route_count(size));
+	for (uint32_t first = 0; first < size.switches; first += GOALS)
+		search(&router, first);
+	free(router.switches);
+	free(router.neighbours);
+	free(router.frontier);
+	free(router.next_frontier);
 }
 
 int routing_update(struct fabric *fabric)
 {
-	struct router router = { .fabric = fabric };
 	int err;
 
 	if (!fabric->header->self_managed || !fabric->header->routes_stale)
 		return 0;
 	err = assign_lids(fabric);
 	if (!err)
-		err = route(&router);
+		route(fabric);
+	store_barrier();
 	fabric->header->routes_stale = false;
-	free(router.switches);
-	free(router.numbers);
-	free(router.destinations);
-	free(router.distances);
 	return err;
 }
 

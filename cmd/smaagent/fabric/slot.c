@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-/* The fabric's side of an attached process: its inbox, its doorbell, and its end. */
+// The fabric's side of an attached process: its inbox, its doorbell, and its end.
 #include "slot.h"
 
 #include <errno.h>
@@ -61,6 +61,8 @@ int slot_claim(struct fabric *fabric, int fd, enum slot_kind kind, uint32_t port
 	}
 	if (!slot)
 		return -EUSERS;
+	if (!fabric_inbox(fabric, slot_index(fabric, slot)))
+		return -ENOMEM;
 	*slot = (struct slot){ .port = port, .pid = getpid(), .inbox_backed = slot->inbox_backed };
 	prctl(PR_GET_NAME, slot->comm);
 	if (fabric->header->slot_top <= slot_index(fabric, slot))
@@ -72,13 +74,20 @@ int slot_claim(struct fabric *fabric, int fd, enum slot_kind kind, uint32_t port
 	return 0;
 }
 
-void slot_release(struct fabric *fabric, struct slot *slot)
+static void end_service(struct fabric *fabric, struct slot *slot, enum slot_kind kind)
 {
 	if (slot->capabilities)
 		port_modify_capabilities(fabric, &fabric->ports[slot->port], 0, slot->capabilities);
 	store_barrier();
-	slot->kind = SLOT_FREE;
+	slot->capabilities = 0;
+	slot->kind = kind;
 	recount(fabric);
+}
+
+void slot_disconnect(struct fabric *fabric, struct slot *slot)
+{
+	end_service(fabric, slot, SLOT_DISCONNECTED);
+	slot_wake(slot);
 }
 
 bool slot_reap(struct fabric *fabric, struct slot *slot)
@@ -88,7 +97,7 @@ bool slot_reap(struct fabric *fabric, struct slot *slot)
 	if (slot->kind == SLOT_FREE || fcntl(fabric->fd, F_OFD_GETLK, &byte) ||
 	    byte.l_type != F_UNLCK)
 		return false;
-	slot_release(fabric, slot);
+	end_service(fabric, slot, SLOT_FREE);
 	return true;
 }
 
@@ -107,11 +116,6 @@ void slots_repair(struct fabric *fabric)
 	}
 }
 
-static struct packet *inbox(const struct fabric *fabric, const struct slot *slot)
-{
-	return &fabric->inboxes[(size_t)slot_index(fabric, slot) * INBOX_PACKETS];
-}
-
 static bool make_room(struct fabric *fabric, struct slot *slot)
 {
 	uint32_t at = slot->inbox_tail % INBOX_PACKETS;
@@ -120,7 +124,7 @@ static bool make_room(struct fabric *fabric, struct slot *slot)
 		return false;
 	if (at < slot->inbox_backed)
 		return true;
-	if (fabric_reserve(fabric, &inbox(fabric, slot)[at], INBOX_GROWTH * sizeof(struct packet)))
+	if (fabric_reserve_inbox(fabric, slot_index(fabric, slot), at + INBOX_GROWTH))
 		return false;
 	slot->inbox_backed = at + INBOX_GROWTH;
 	return true;
@@ -128,14 +132,16 @@ static bool make_room(struct fabric *fabric, struct slot *slot)
 
 void slot_push(struct fabric *fabric, struct slot *slot, const struct packet *packet)
 {
-	if (!make_room(fabric, slot)) {
+	struct packet *inbox = fabric_inbox(fabric, slot_index(fabric, slot));
+
+	if (!inbox || !make_room(fabric, slot)) {
 		counter_add(fabric, &fabric->ports[slot->port],
 			    class_is_smp(packet->mad.hdr.mgmt_class) ? COUNTER_VL15_DROPPED :
 								       COUNTER_QP1_DROPPED,
 			    1);
 		return;
 	}
-	inbox(fabric, slot)[slot->inbox_tail % INBOX_PACKETS] = *packet;
+	inbox[slot->inbox_tail % INBOX_PACKETS] = *packet;
 	store_barrier();
 	slot->inbox_tail++;
 	slot_wake(slot);
@@ -145,7 +151,7 @@ bool slot_pop(struct fabric *fabric, struct slot *slot, struct packet *packet)
 {
 	if (slot->inbox_head == slot->inbox_tail)
 		return false;
-	*packet = inbox(fabric, slot)[slot->inbox_head++ % INBOX_PACKETS];
+	*packet = fabric->inboxes[slot_index(fabric, slot)][slot->inbox_head++ % INBOX_PACKETS];
 	/* Starting over keeps a quiet inbox on its first page. */
 	if (slot->inbox_head == slot->inbox_tail)
 		slot->inbox_head = slot->inbox_tail = 0;

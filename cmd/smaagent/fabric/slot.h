@@ -9,10 +9,17 @@ static inline uint32_t slot_index(const struct fabric *fabric, const struct slot
 	return (uint32_t)(slot - fabric->slots);
 }
 
+static inline bool slot_is_attached(const struct slot *slot)
+{
+	return slot->kind != SLOT_FREE && slot->kind != SLOT_DISCONNECTED;
+}
+
 /* Takes a slot for as long as @fd, from fabric_open_file(), stays open. -EUSERS if none is free. */
 int slot_claim(struct fabric *fabric, int fd, enum slot_kind kind, uint32_t port,
 	       struct slot **result);
-void slot_release(struct fabric *fabric, struct slot *slot);
+
+/* To its process, the device has then been removed. */
+void slot_disconnect(struct fabric *fabric, struct slot *slot);
 
 /* Releases the slot if its process has gone, and says whether it did. */
 bool slot_reap(struct fabric *fabric, struct slot *slot);

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-/* The subnet management agent: M_Key checks, the table of attributes, and those of the node. */
+// The subnet management agent: M_Key checks, the table of attributes, and those of the node.
 #include "sma.h"
 
 #include <string.h>
@@ -84,7 +84,7 @@ static const struct attribute {
 
 static const struct attribute *find_attribute(uint16_t id)
 {
-	for (size_t i = 0; i < sizeof(attributes) / sizeof(attributes[0]); i++)
+	for (size_t i = 0; i < ARRAY_SIZE(attributes); i++)
 		if (attributes[i].id == id)
 			return &attributes[i];
 	return NULL;

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-/* The SMA's tables: GUIDs, P_Keys, SL to VL, VL arbitration and forwarding. */
+// The SMA's tables: GUIDs, P_Keys, SL to VL, VL arbitration and forwarding.
 #include <string.h>
 
 #include "slot.h"
@@ -157,30 +157,38 @@ uint16_t sma_set_vl_arb(struct sma_request *request)
 	return set_block(request, vl_arb_block(request), VL_ARB_ENTRIES * sizeof(__be16));
 }
 
-static uint8_t *lft_block(const struct sma_request *request)
+uint16_t sma_get_lft(struct sma_request *request)
 {
 	if (request->modifier >= LID_UNICAST_END / BLOCK)
-		return NULL;
-	return switch_lft(request->fabric, request->node) + (size_t)request->modifier * BLOCK;
-}
-
-static uint16_t copy_lft_block(uint8_t *restrict to, const uint8_t *restrict from, int bias)
-{
-	if (!to || !from)
 		return SMA_INVALID;
-	for (size_t i = 0; i < BLOCK; i++)
-		to[i] = from[i] + bias;
+	for (unsigned int i = 0; i < BLOCK; i++)
+		request->data[i] = switch_egress(request->fabric, request->node,
+						 request->modifier * BLOCK + i);
 	return SMA_OK;
 }
 
-uint16_t sma_get_lft(struct sma_request *request)
+/* An SM that takes over from --routed finds the tables as if they had been written. */
+static void write_out_routes(const struct fabric *fabric, struct node *node)
 {
-	return copy_lft_block(request->data, lft_block(request), -1);
+	for (unsigned int lid = 0; lid < LID_UNICAST_END; lid++)
+		switch_lft(fabric, node)[lid] = switch_egress(fabric, node, lid) + 1;
+	store_barrier();
+	node->follows_routes = false;
 }
 
 uint16_t sma_set_lft(struct sma_request *request)
 {
-	return copy_lft_block(lft_block(request), request->data, 1);
+	uint8_t block[BLOCK];
+
+	if (request->modifier >= LID_UNICAST_END / BLOCK)
+		return SMA_INVALID;
+	if (request->node->follows_routes)
+		write_out_routes(request->fabric, request->node);
+	for (size_t i = 0; i < BLOCK; i++)
+		block[i] = request->data[i] + 1;
+	memcpy(switch_lft(request->fabric, request->node) + (size_t)request->modifier * BLOCK,
+	       block, BLOCK);
+	return SMA_OK;
 }
 
 static uint8_t *mft_block(const struct sma_request *request)

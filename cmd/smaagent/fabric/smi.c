@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-/* The directed-route rules of the subnet management interface (IBA 14.2.2). */
+// The directed-route rules of the subnet management interface (IBA 14.2.2).
 #include "smi.h"
 
 static struct smi_step drop(const char *rule)
@@ -42,7 +42,7 @@ static struct smi_step step_outbound(struct umad_smp *smp, struct smi_place at)
 	smp->hop_ptr++;
 
 	if (pointer == smp->hop_cnt) {
-		if (smp->dr_dlid == LID_PERMISSIVE)
+		if (smp->dr_dlid == PERMISSIVE_LID)
 			return deliver("C14-9:3 last hop");
 		return go_on_by_lid(at, smp->dr_dlid, "C14-9:3 last hop, on to DrDLID");
 	}
@@ -62,7 +62,7 @@ static struct smi_step step_returning(struct umad_smp *smp, struct smi_place at)
 	smp->hop_ptr--;
 
 	if (pointer == 1) {
-		if (smp->dr_slid == LID_PERMISSIVE)
+		if (smp->dr_slid == PERMISSIVE_LID)
 			return deliver("C14-13:3 last hop back");
 		return go_on_by_lid(at, smp->dr_slid, "C14-13:3 last hop back, on to DrSLID");
 	}

@@ -33,7 +33,7 @@ static inline bool smi_is_returning(const struct umad_smp *smp)
 /* Whether the SMP travels by LID to the start of its directed route, which skips the rules. */
 static inline bool smi_starts_by_lid(const struct umad_smp *smp)
 {
-	return (smi_is_returning(smp) ? smp->dr_dlid : smp->dr_slid) != LID_PERMISSIVE;
+	return (smi_is_returning(smp) ? smp->dr_dlid : smp->dr_slid) != PERMISSIVE_LID;
 }
 
 /* What one node does with an SMP. Updates the hop pointer and the return path. */

@@ -31,7 +31,7 @@ enum {
 	MULTICAST_LIDS = 1024,
 	MULTICAST_MASK_PORTS = 16,
 	SL2VL_BYTES = 8,
-	COMM_BYTES = 16,
+	NO_ROUTE = 255,
 };
 
 enum pma_level {
@@ -40,29 +40,33 @@ enum pma_level {
 	PMA_BASIC,    /* there is no PortCountersExtended */
 };
 
+/* What a MAD looks at comes first. */
 struct node {
 	uint32_t first_port; /* index of port 0 */
 	uint8_t type;	     /* enum topo_node_type */
 	uint8_t port_count;
 	uint8_t pma_level;
 	bool dead;
+	uint64_t latency_ns;
+	uint16_t queue_depth; /* 0 for no limit */
+	bool follows_routes;  /* its forwarding table is unused: see switch_egress() */
+	uint32_t switch_number;
 	uint64_t tables; /* a switch's, from the start of the switch area */
-	uint64_t guid;
-	uint64_t system_guid;
+	struct switch_info switch_info;
 	uint32_t vendor_id;
 	uint16_t device_id;
-	uint16_t queue_depth; /* 0 for no limit */
+	uint64_t guid;
+	uint64_t system_guid;
 	uint64_t queue_service_ns;
 	uint64_t queue_busy_until_ns;
-	uint64_t latency_ns;
-	struct switch_info switch_info;
 	char description[TOPO_DESC_MAX + 1];
 };
 
-/* What most MADs touch. A switch has its addresses and keys on port 0, as in struct topology. */
+/*
+ * A switch has its addresses and keys on port 0, as in struct topology. All that a hop needs, up to
+ * the state and LMC in .info, is in the first cache line.
+ */
 struct port {
-	struct port_info info;
-	uint64_t guid;
 	uint64_t mads_sent;
 	uint64_t mads_received;
 	uint32_t node;
@@ -70,6 +74,9 @@ struct port {
 	uint8_t number;
 	uint8_t last_number; /* these two repeat the node's, to spare each hop a look there */
 	bool on_switch;
+	bool has_pkeys; /* else the table is the default key alone */
+	struct port_info info;
+	uint64_t guid;
 	uint8_t cable_width; /* enum link_width: the most that the cable trains to */
 	uint8_t cable_speed; /* enum link_speed */
 	uint8_t mlnx_supported;
@@ -78,7 +85,6 @@ struct port {
 	uint8_t traps_pending; /* a bit for each enum trap_kind */
 	bool unplugged;
 	bool disabled;
-	bool has_pkeys;	   /* else the table is the default key alone */
 	bool has_counters; /* else port_counters is all zero, and is left unmapped */
 	bool issm_watched;
 	bool issm_held;
@@ -113,7 +119,8 @@ struct agent {
 	uint32_t oui;
 	uint8_t mgmt_class;
 	uint8_t class_version;
-	bool kernel_rmpp;
+	bool has_rmpp;
+	bool kernel_rmpp; /* and leaves it to the MAD layer */
 	uint64_t methods[2];
 };
 
@@ -122,6 +129,7 @@ enum slot_kind {
 	SLOT_UMAD,
 	SLOT_WIRE,
 	SLOT_TAP,
+	SLOT_DISCONNECTED, /* by `ctl`, until its process lets go */
 };
 
 /* One process's attachment. It is alive while the byte of that number in the file is locked. */
@@ -136,7 +144,7 @@ struct slot {
 	uint32_t inbox_backed; /* packets for which memory is certain */
 	uint32_t capabilities; /* that it added to its port */
 	pid_t pid;
-	char comm[COMM_BYTES];
+	char comm[MAD_COMM_MAX];
 	struct agent agents[UMAD_CA_MAX_AGENTS];
 };
 
@@ -179,12 +187,25 @@ struct tap_event {
 	uint8_t kind;	     /* enum tap_kind */
 	uint8_t sender_kind; /* enum slot_kind; SLOT_FREE for a node's own agents */
 	pid_t pid;
-	char comm[COMM_BYTES];
+	char comm[MAD_COMM_MAX];
 	union umad_gid own_gid;
+};
+
+/* Under --routed: where a LID is. */
+struct destination {
+	uint16_t last_switch;
+	uint8_t port; /* of that switch */
+	bool exists;
+};
+
+struct name_hint {
+	uint32_t node;
+	uint32_t next; /* in its bucket, counting from 1 */
 };
 
 struct fabric_size {
 	uint32_t nodes;
+	uint32_t switches;
 	uint32_t ports;
 	uint64_t switch_bytes;
 };
@@ -202,12 +223,13 @@ struct header {
 	bool routes_stale;
 	bool traps_raised;
 	bool taps_waiting;
+	bool names_indexed;
 	pid_t keeper;
 	pid_t sm;
 	uint32_t home_port; /* where programs attach unless told otherwise */
 	uint32_t slot_top;  /* no slot from here on is in use */
 	uint32_t serial;    /* for transaction IDs */
-	uint32_t renames;   /* how often a description or GUID has changed */
+	uint32_t name_hint_count;
 	uint32_t fault_count;
 	uint32_t trap_count;
 	uint32_t issm_count;
@@ -228,10 +250,15 @@ struct fabric {
 	struct port_counters *counters;
 	uint32_t *trap_ports; /* those with traps pending */
 	uint8_t *switch_area;
+	struct destination *destinations; /* by LID */
+	uint8_t *routes;
+	uint32_t *lid_hints; /* from LID to port */
+	uint32_t *name_buckets;
+	struct name_hint *name_hints;
 	struct slot *slots;
 	struct tap_event *tap;
-	struct packet *inboxes;
-	size_t bytes;
+	size_t bytes; /* of the file up to the inboxes, which are mapped when they are first used */
+	struct packet *inboxes[FABRIC_SLOTS];
 	int fd;
 	char directory[PATH_MAX - 32];
 };
@@ -255,6 +282,17 @@ static inline struct port *node_port(const struct fabric *fabric, const struct n
 static inline bool node_is_switch(const struct node *node)
 {
 	return node->type == TOPO_SWITCH;
+}
+
+/* The numbers of the ports that have a GUID and a LID. */
+static inline unsigned int first_end_port(const struct node *node)
+{
+	return node_is_switch(node) ? 0 : 1;
+}
+
+static inline unsigned int last_end_port(const struct node *node)
+{
+	return node_is_switch(node) ? 0 : node->port_count;
 }
 
 /* The port whose LID, GUID, keys and agents serve a packet that came in by @port. */
@@ -307,10 +345,34 @@ static inline uint16_t port_pkey(const struct fabric *fabric, const struct port 
 	return index < PORT_PKEYS ? be16toh(port_tables(fabric, port)->pkeys[index]) : 0;
 }
 
-/* Each entry is the egress port plus one, so that zero reads as port 255: no route. */
+/* Each entry is the egress port plus one, so that zero reads as NO_ROUTE. */
 static inline uint8_t *switch_lft(const struct fabric *fabric, const struct node *node)
 {
 	return fabric->switch_area + node->tables;
+}
+
+/* Under --routed: a switch's port towards each other switch, or 0. */
+static inline uint8_t *switch_routes(const struct fabric *fabric, uint32_t switch_number)
+{
+	return fabric->routes + (size_t)switch_number * fabric->header->size.switches;
+}
+
+/* What the switch's forwarding table says of a unicast LID. */
+static inline uint8_t switch_egress(const struct fabric *fabric, const struct node *node,
+				    uint16_t lid)
+{
+	struct destination to;
+	uint8_t port;
+
+	if (!node->follows_routes)
+		return switch_lft(fabric, node)[lid] - 1;
+	to = fabric->destinations[lid];
+	if (!to.exists)
+		return NO_ROUTE;
+	if (to.last_switch == node->switch_number)
+		return to.port;
+	port = switch_routes(fabric, node->switch_number)[to.last_switch];
+	return port ? port : NO_ROUTE;
 }
 
 static inline size_t switch_mask_count(unsigned int port_count)
@@ -341,6 +403,23 @@ static inline size_t switch_table_bytes(unsigned int port_count)
 	size_t ports = port_count + 1U;
 
 	return LID_UNICAST_END + switch_mft_bytes(port_count) + ports * ports * SL2VL_BYTES;
+}
+
+/* More switches than LIDs cannot be routed. */
+static inline size_t route_count(struct fabric_size size)
+{
+	return size.switches < LID_UNICAST_END ? (size_t)size.switches * size.switches : 0;
+}
+
+static inline size_t name_bucket_count(struct fabric_size size)
+{
+	return 4 * (size_t)size.nodes;
+}
+
+/* A node has three keys and one for each end port. As many again are for changes. */
+static inline size_t name_hint_room(struct fabric_size size)
+{
+	return 2 * (3 * (size_t)size.nodes + size.ports);
 }
 
 /* Keeps the stores before it ahead of those after it, should the process die between them. */

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-/* Makes, maps and locks a fabric's file. */
+// Makes, maps and locks a fabric's file.
 #include "store.h"
 
 #include <errno.h>
@@ -7,6 +7,7 @@
 #include <linux/futex.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/param.h>
 #include <sys/stat.h>
 #include <sys/statvfs.h>
 #include <unistd.h>
@@ -15,22 +16,24 @@
 #include "slot.h"
 #include "timers.h"
 
-#define LOCK_RETRY_MS 100
-
 #define MAGIC "smaagent fabric"
 
 enum {
-	VERSION = 1,
-	ALIGNMENT = 4096
+	VERSION = 2,
+	CACHE_LINE = 64,
+	LARGEST_PAGE = 64 * 1024,
+	LOCK_RETRY_MS = 100,
+	INBOX_BYTES = INBOX_PACKETS * sizeof(struct packet),
 };
 
 struct layout {
-	size_t nodes, ports, slots, trap_ports, tables, counters, switch_area, tap, inboxes, end;
+	size_t nodes, ports, slots, trap_ports, tables, counters, switch_area, destinations, routes;
+	size_t lid_hints, name_buckets, name_hints, tap, inboxes, end;
 };
 
 static size_t place(size_t *end, size_t count, size_t size)
 {
-	size_t start = (*end + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT;
+	size_t start = roundup(*end, 2 * (size_t)CACHE_LINE);
 
 	*end = start + count * size;
 	return start;
@@ -47,22 +50,42 @@ static struct layout lay_out(struct fabric_size size)
 	at.tables = place(&at.end, size.ports, sizeof(struct port_tables));
 	at.counters = place(&at.end, size.ports, sizeof(struct port_counters));
 	at.switch_area = place(&at.end, size.switch_bytes, 1);
+	at.destinations = place(&at.end, LID_UNICAST_END, sizeof(struct destination));
+	at.routes = place(&at.end, route_count(size), 1);
+	at.lid_hints = place(&at.end, LID_UNICAST_END, sizeof(uint32_t));
+	at.name_buckets = place(&at.end, name_bucket_count(size), sizeof(uint32_t));
+	at.name_hints = place(&at.end, name_hint_room(size), sizeof(struct name_hint));
 	at.tap = place(&at.end, TAP_EVENTS, sizeof(struct tap_event));
-	at.inboxes = place(&at.end, (size_t)FABRIC_SLOTS * INBOX_PACKETS, sizeof(struct packet));
+	at.inboxes = roundup(at.end, LARGEST_PAGE);
 	return at;
+}
+
+_Static_assert(INBOX_BYTES % LARGEST_PAGE == 0, "an inbox can be mapped by itself");
+
+static off_t inbox_offset(size_t inboxes, uint32_t slot)
+{
+	return (off_t)inboxes + (off_t)slot * INBOX_BYTES;
+}
+
+static void *map_part(const struct fabric *fabric, off_t offset, size_t length)
+{
+	void *start = mmap(NULL, length, PROT_READ | PROT_WRITE, MAP_SHARED, fabric->fd, offset);
+
+	if (start == MAP_FAILED)
+		return NULL;
+	/* A client's core dump would otherwise fill in every hole. */
+	madvise(start, length, MADV_DONTDUMP);
+	return start;
 }
 
 static int map(struct fabric *fabric, const struct layout *at)
 {
-	void *start = mmap(NULL, at->end, PROT_READ | PROT_WRITE, MAP_SHARED, fabric->fd, 0);
-	uint8_t *base = start;
+	uint8_t *base = map_part(fabric, 0, at->inboxes);
 
-	if (start == MAP_FAILED)
+	if (!base)
 		return -errno;
-	/* A client's core dump would otherwise fill in every hole. */
-	madvise(start, at->end, MADV_DONTDUMP);
-	fabric->bytes = at->end;
-	fabric->header = start;
+	fabric->bytes = at->inboxes;
+	fabric->header = (struct header *)base;
 	fabric->nodes = (struct node *)(base + at->nodes);
 	fabric->ports = (struct port *)(base + at->ports);
 	fabric->slots = (struct slot *)(base + at->slots);
@@ -70,8 +93,12 @@ static int map(struct fabric *fabric, const struct layout *at)
 	fabric->tables = (struct port_tables *)(base + at->tables);
 	fabric->counters = (struct port_counters *)(base + at->counters);
 	fabric->switch_area = base + at->switch_area;
+	fabric->destinations = (struct destination *)(base + at->destinations);
+	fabric->routes = base + at->routes;
+	fabric->lid_hints = (uint32_t *)(base + at->lid_hints);
+	fabric->name_buckets = (uint32_t *)(base + at->name_buckets);
+	fabric->name_hints = (struct name_hint *)(base + at->name_hints);
 	fabric->tap = (struct tap_event *)(base + at->tap);
-	fabric->inboxes = (struct packet *)(base + at->inboxes);
 	return 0;
 }
 
@@ -135,7 +162,7 @@ static int format(struct fabric *fabric, struct fabric_size size)
 	if (!fstatvfs(fabric->fd, &space) && space.f_blocks &&
 	    (uint64_t)space.f_bavail * space.f_frsize < at.tap)
 		return -ENOSPC;
-	if (ftruncate(fabric->fd, (off_t)at.end))
+	if (ftruncate(fabric->fd, inbox_offset(at.inboxes, FABRIC_SLOTS)))
 		return -errno;
 	err = map(fabric, &at);
 	if (err)
@@ -175,7 +202,7 @@ static int load(struct fabric *fabric)
 		return -ENOENT;
 	at = lay_out(header.size);
 	if (header.version != VERSION || header.header_bytes != sizeof(header) ||
-	    fstat(fabric->fd, &file) || (size_t)file.st_size != at.end)
+	    fstat(fabric->fd, &file) || file.st_size != inbox_offset(at.inboxes, FABRIC_SLOTS))
 		return -EPROTO;
 	return map(fabric, &at);
 }
@@ -192,6 +219,9 @@ void fabric_close(struct fabric *fabric)
 {
 	if (!fabric)
 		return;
+	for (size_t i = 0; i < FABRIC_SLOTS; i++)
+		if (fabric->inboxes[i])
+			munmap(fabric->inboxes[i], INBOX_BYTES);
 	if (fabric->header)
 		munmap(fabric->header, fabric->bytes);
 	if (fabric->fd >= 0)
@@ -199,9 +229,16 @@ void fabric_close(struct fabric *fabric)
 	free(fabric);
 }
 
-int fabric_reserve(const struct fabric *fabric, const void *start, size_t length)
+struct packet *fabric_inbox(struct fabric *fabric, uint32_t slot)
 {
-	off_t offset = (const uint8_t *)start - (const uint8_t *)fabric->header;
+	if (!fabric->inboxes[slot])
+		fabric->inboxes[slot] =
+			map_part(fabric, inbox_offset(fabric->bytes, slot), INBOX_BYTES);
+	return fabric->inboxes[slot];
+}
+
+static int reserve(const struct fabric *fabric, off_t offset, size_t length)
+{
 	int cancel, err = 0;
 
 	pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel);
@@ -211,8 +248,20 @@ int fabric_reserve(const struct fabric *fabric, const void *start, size_t length
 	return err;
 }
 
+int fabric_reserve_tap(const struct fabric *fabric)
+{
+	return reserve(fabric, (uint8_t *)fabric->tap - (uint8_t *)fabric->header,
+		       TAP_EVENTS * sizeof(*fabric->tap));
+}
+
+int fabric_reserve_inbox(const struct fabric *fabric, uint32_t slot, size_t packets)
+{
+	return reserve(fabric, inbox_offset(fabric->bytes, slot), packets * sizeof(struct packet));
+}
+
 static void recover(struct fabric *fabric)
 {
+	fabric->header->names_indexed = false;
 	links_repair(fabric);
 	slots_repair(fabric);
 	pthread_mutex_consistent(&fabric->header->lock);
@@ -235,13 +284,10 @@ void fabric_lock(struct fabric *fabric)
 /* By the wall clock, as ThreadSanitizer does not know pthread_mutex_clocklock(). */
 bool fabric_lock_within(struct fabric *fabric, int timeout_ms)
 {
-	struct timespec deadline;
-	int err;
+	struct timespec deadline =
+		timespec_from_ns(clock_ns(CLOCK_REALTIME) + timeout_ms * NS_PER_MS);
+	int err = pthread_mutex_timedlock(&fabric->header->lock, &deadline);
 
-	clock_gettime(CLOCK_REALTIME, &deadline);
-	deadline = timespec_from_ns(deadline.tv_sec * NS_PER_S + deadline.tv_nsec +
-				    timeout_ms * NS_PER_MS);
-	err = pthread_mutex_timedlock(&fabric->header->lock, &deadline);
 	if (err == EOWNERDEAD)
 		recover(fabric);
 	return err != ETIMEDOUT;

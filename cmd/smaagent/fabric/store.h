@@ -21,13 +21,17 @@ void fabric_close(struct fabric *fabric);
 /* Opens the file afresh, for a lock of its own. Returns a descriptor. */
 int fabric_open_file(const struct fabric *fabric);
 
-/* Backs part of the mapping now, so that a full file system is an error and not SIGBUS. */
-int fabric_reserve(const struct fabric *fabric, const void *start, size_t length);
+/* These back part of the file now, so that a full file system is an error and not SIGBUS. */
+int fabric_reserve_tap(const struct fabric *fabric);
+int fabric_reserve_inbox(const struct fabric *fabric, uint32_t slot, size_t packets);
 
 /* Functions in this directory that take a fabric need the lock, unless they say otherwise. */
 void fabric_lock(struct fabric *fabric);
 void fabric_unlock(struct fabric *fabric);
 bool fabric_lock_within(struct fabric *fabric, int timeout_ms);
+
+/* Mapped one by one, as all together would take 5 GiB of address space. NULL if it cannot be. */
+struct packet *fabric_inbox(struct fabric *fabric, uint32_t slot);
 
 /* The thread that has the lock, or 0. */
 pid_t fabric_lock_holder(const struct fabric *fabric);

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-/* The ring that taps read. */
+// The ring that taps read.
 #include "tap.h"
 
 #include <string.h>
@@ -14,7 +14,7 @@ void tap_record(struct fabric *fabric, struct port *port, const struct packet *p
 	struct tap_event *event = &fabric->tap[header->tap_head % TAP_EVENTS];
 
 	event->packet = *packet;
-	event->time_ns = read_clock(CLOCK_REALTIME);
+	event->time_ns = clock_ns(CLOCK_REALTIME);
 	event->own_lid = port_lid(port) | (packet->address.path_bits & port_lmc_mask(port));
 	event->own_gid = port_gid(port);
 	event->pkey = port_pkey(fabric, port, packet->address.pkey_index);

@@ -11,17 +11,9 @@
 
 #define NEVER UINT64_MAX
 
-static inline uint64_t read_clock(clockid_t clock)
-{
-	struct timespec now;
-
-	clock_gettime(clock, &now);
-	return (uint64_t)now.tv_sec * NS_PER_S + (uint64_t)now.tv_nsec;
-}
-
 static inline uint64_t now_ns(void)
 {
-	return read_clock(CLOCK_MONOTONIC);
+	return clock_ns(CLOCK_MONOTONIC);
 }
 
 static inline struct timespec timespec_from_ns(uint64_t ns)

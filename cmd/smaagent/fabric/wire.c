@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-/* A channel adapter's port as a raw wire endpoint. */
+// A channel adapter's port as a raw wire endpoint.
 #include "wire.h"
 
 #include <errno.h>
@@ -7,6 +7,7 @@
 
 #include "deliver.h"
 #include "endpoint.h"
+#include "index.h"
 #include "link.h"
 #include "pma.h"
 #include "slot.h"
@@ -61,7 +62,7 @@ static void leave(struct fabric *fabric)
 int wire_send(struct wire *wire, const struct packet *packet)
 {
 	struct fabric *fabric = enter(wire);
-	int err = fabric->header->stopped ? -ENODEV : 0;
+	int err = endpoint_is_cut_off(&wire->endpoint) ? -ENODEV : 0;
 	struct packet copy = *packet;
 
 	if (!err && fabric_send(fabric, wire->endpoint.slot, &copy))
@@ -82,7 +83,7 @@ static int wait_for_event(struct wire *wire, struct packet *packet, uint64_t dea
 {
 	struct endpoint *endpoint = &wire->endpoint;
 
-	while (!endpoint->fabric->header->stopped) {
+	while (!endpoint_is_cut_off(endpoint)) {
 		if (take_flag(&endpoint->slot->port_changed))
 			return WIRE_PORT_CHANGED;
 		if (take_flag(&wire->interrupted))

@@ -51,7 +51,7 @@ void wire_close(struct wire *wire);
 /* Never blocks, and a lost packet is no error. The port's own LID loops back. */
 int wire_send(struct wire *wire, const struct packet *packet);
 
-/* Returns a wire_event, or -ENODEV once the fabric has stopped. A negative timeout is endless. */
+/* Returns a wire_event, or -ENODEV once it is cut off. A negative timeout is endless. */
 int wire_receive(struct wire *wire, struct packet *packet, int timeout_ms);
 
 /* Ends the current or the next wire_receive(). */

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-/* An open umad port: sends, retries, timeouts and the matching of responses. */
+// An open umad port: sends, retries, timeouts and the matching of responses.
 #include "mad_port.h"
 
 #include <errno.h>
@@ -55,8 +55,12 @@ void mad_port_close(struct mad_port *port)
 
 int mad_port_register(struct mad_port *port, const struct umad_reg_attr *wanted)
 {
-	int err = wanted->method_mask[0] || wanted->method_mask[1] ? worker_start(port) : 0;
+	int err = 0;
 
+	if (endpoint_is_cut_off(&port->endpoint))
+		return -EPIPE;
+	if (wanted->method_mask[0] || wanted->method_mask[1])
+		err = worker_start(port);
 	return err ? err : agents_register(port->endpoint.fabric, port->endpoint.slot, wanted);
 }
 
@@ -108,11 +112,11 @@ static void make_packet(struct packet *packet, const struct agent *agent,
 {
 	const ib_mad_addr_t *to = &umad->addr;
 
-	if (length >= PACKET_MAD_BYTES) {
-		memcpy(packet->mad.bytes, umad->data, PACKET_MAD_BYTES);
+	if (length >= MAD_SIZE) {
+		memcpy(packet->mad.bytes, umad->data, MAD_SIZE);
 	} else {
 		memcpy(packet->mad.bytes, umad->data, length);
-		memset(packet->mad.bytes + length, 0, PACKET_MAD_BYTES - length);
+		memset(packet->mad.bytes + length, 0, MAD_SIZE - length);
 	}
 	packet->address = (struct packet_address){
 		.peer_lid = be16toh(to->lid),
@@ -150,6 +154,13 @@ static bool route_can_start(const struct mad_port *port, struct umad_smp *smp)
 	return !dropped;
 }
 
+/* The kernel hands over its own SMA's response, awaited or not. */
+static bool is_local(const struct umad_smp *smp)
+{
+	return smp->mgmt_class == UMAD_CLASS_SUBN_DIRECTED_ROUTE && !smp->hop_cnt &&
+	       !smi_starts_by_lid(smp);
+}
+
 static uint64_t response_deadline(const struct packet *packet)
 {
 	return now_ns() + packet->timeout_ms * (uint64_t)NS_PER_MS;
@@ -160,14 +171,15 @@ static int send_mad(struct mad_port *port, struct message *message, const struct
 		    const struct ib_user_mad *umad, size_t length)
 {
 	struct packet *packet = &message->packet;
-	bool awaits = umad->timeout_ms && !hdr_is_response(&packet->mad.hdr);
+	bool awaits = (umad->timeout_ms || is_local(&packet->mad.smp)) &&
+		      !hdr_is_response(&packet->mad.hdr);
 	struct transaction *send;
 
-	if (length > PACKET_MAD_BYTES)
+	if (length > MAD_SIZE)
 		return -EINVAL;
 	if (fabric_send(port->endpoint.fabric, port->endpoint.slot, packet)) {
 		if (awaits && !packet->due_ns && hdr_is_response(&packet->mad.hdr)) {
-			push(port, message, umad->agent_id, PACKET_MAD_BYTES, NULL, 0);
+			push(port, message, umad->agent_id, MAD_SIZE, NULL, 0);
 			return 0;
 		}
 		loop_back(port, packet);
@@ -194,7 +206,7 @@ int mad_port_send(struct mad_port *port, const struct ib_user_mad *umad, size_t 
 	bool rmpp;
 	int err;
 
-	if (port->endpoint.fabric->header->stopped)
+	if (endpoint_is_cut_off(&port->endpoint))
 		return -ENODEV;
 	if (length < offsetof(struct umad_rmpp_packet, data) ||
 	    umad->agent_id >= UMAD_CA_MAX_AGENTS)
@@ -205,6 +217,9 @@ int mad_port_send(struct mad_port *port, const struct ib_user_mad *umad, size_t 
 		return -ENOMEM;
 	packet = &message->packet;
 	make_packet(packet, agent, umad, length);
+	if (class_has_rmpp(packet->mad.hdr.mgmt_class) ? length < rmpp_header_bytes(&packet->mad) :
+							 agent->has_rmpp)
+		return -EINVAL;
 	rmpp = rmpp_is_active(&packet->mad);
 
 	/* A program that does its own RMPP sends many MADs with one ID. */
@@ -218,6 +233,22 @@ int mad_port_send(struct mad_port *port, const struct ib_user_mad *umad, size_t 
 	return err ? err : worker_reschedule(port);
 }
 
+/* A response comes to the address that its request came from. */
+static struct transaction *find_request(const struct mad_port *port, const struct packet *response)
+{
+	struct transaction *send =
+		transactions_find(&port->transactions, TRANSACTION_SEND, response, false);
+	const struct packet_address *to = &response->address, *from;
+	uint8_t lmc_mask = port_lmc_mask(endpoint_port(&port->endpoint));
+
+	if (!send || response->mad.hdr.mgmt_class == UMAD_CLASS_SUBN_DIRECTED_ROUTE)
+		return send;
+	from = &send->packet.address;
+	if (from->has_grh != to->has_grh)
+		return NULL;
+	return from->has_grh || (from->path_bits & lmc_mask) == to->path_bits ? send : NULL;
+}
+
 void mad_port_complete(struct mad_port *port, uint32_t agent, const struct packet *packet,
 		       uint8_t *whole, size_t length)
 {
@@ -225,8 +256,7 @@ void mad_port_complete(struct mad_port *port, uint32_t agent, const struct packe
 	bool wanted = !hdr_is_response(&packet->mad.hdr);
 
 	if (message && !wanted) {
-		struct transaction *send =
-			transactions_find(&port->transactions, TRANSACTION_SEND, packet, false);
+		struct transaction *send = find_request(port, packet);
 
 		wanted = send || (!whole && rmpp_is_active(&packet->mad));
 		if (send)
@@ -250,7 +280,7 @@ static void receive(struct mad_port *port, const struct packet *packet)
 	if (agent->kernel_rmpp && rmpp_is_active(&packet->mad))
 		rmpp_receive(port, agent - slot->agents, packet);
 	else
-		mad_port_complete(port, agent - slot->agents, packet, NULL, PACKET_MAD_BYTES);
+		mad_port_complete(port, agent - slot->agents, packet, NULL, MAD_SIZE);
 }
 
 /* A send that times out comes back to the program as its header. */
@@ -265,6 +295,7 @@ static void give_up(struct mad_port *port, struct transaction *send)
 		tap_record(endpoint->fabric, endpoint_port(endpoint), &send->packet, TAP_TIMED_OUT);
 	if (message) {
 		message->packet = send->packet;
+		message->retries = send->retries;
 		push(port, message, send->agent, sizeof(struct umad_hdr), NULL, ETIMEDOUT);
 	}
 	transactions_remove(&port->transactions, send);
@@ -276,7 +307,9 @@ static void expire(struct mad_port *port, struct transaction *transaction)
 
 	if (transaction->kind == TRANSACTION_RECEIVE) {
 		rmpp_expire_receive(port, transaction);
-	} else if (packet->retries == transaction->retries) {
+	} else if (packet->retries == transaction->retries ||
+		   (transaction->segments && transaction->acknowledged == transaction->segments)) {
+		/* A long request that has arrived whole is not sent again. */
 		give_up(port, transaction);
 	} else if (transaction->segments) {
 		packet->retries++;
@@ -294,6 +327,8 @@ void mad_port_advance(struct mad_port *port)
 	struct packet packet;
 	struct timer *timer;
 
+	if (endpoint_is_cut_off(&port->endpoint))
+		return;
 	do {
 		while (endpoint_receive(&port->endpoint, &packet))
 			receive(port, &packet);

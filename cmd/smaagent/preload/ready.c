@@ -1,11 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-/* The messages that wait for umad_recv(), and the descriptor that says so. */
+// The messages that wait for umad_recv(), and the descriptor that says so.
 #include "ready.h"
 
 #include <errno.h>
+#include <linux/futex.h>
 #include <sys/eventfd.h>
 #include <sys/syscall.h>
 #include <unistd.h>
+
+#include "cmd/smaagent/fabric/store.h"
+#include "cmd/smaagent/fabric/timers.h"
 
 enum {
 	FIRST_ROOM = 16,
@@ -41,29 +45,41 @@ bool ready_grow(struct ready_queue *queue)
 	return true;
 }
 
-/* read() and write() would let the thread be cancelled half way. */
-void ready_signal(int fd)
-{
-	uint64_t one = 1;
-
-	if (fd >= 0)
-		syscall(SYS_write, fd, &one, sizeof(one));
-}
-
+/* read() and write() would let the thread be cancelled with the lock held. */
 void ready_set_readable(struct ready_queue *queue, bool readable)
 {
-	uint64_t taken;
+	uint64_t count = 1;
 
-	if (readable && !queue->readable) {
-		queue->unread++;
-		queue->owes_signal = true;
-		if (queue->exact)
-			ready_signal(ready_take_signal(queue));
-	} else if (!readable) {
-		if (ready_take_signal(queue) >= 0)
-			queue->unread--;
-		if (queue->unread && syscall(SYS_read, queue->fd, &taken, sizeof(taken)) > 0)
-			queue->unread -= taken;
-	}
+	if (readable != queue->readable)
+		syscall(readable ? SYS_write : SYS_read, queue->fd, &count, sizeof(count));
 	queue->readable = readable;
+}
+
+/* Another thread may free the queue once the lock is dropped, so only the kernel sees the bell. */
+void ready_unlock(struct ready_queue *queue, struct fabric *fabric)
+{
+	uint32_t *bell = queue->owes_ring ? &queue->bell : NULL;
+
+	queue->owes_ring = false;
+	fabric_unlock(fabric);
+	if (bell)
+		syscall(SYS_futex, bell, FUTEX_WAKE_PRIVATE, INT_MAX, NULL, NULL, 0);
+}
+
+/* There is always a deadline, as SA_RESTART would otherwise hide signals that poll() reports. */
+int ready_sleep(struct ready_queue *queue, struct fabric *fabric, uint64_t until_ns)
+{
+	struct timespec deadline = timespec_from_ns(earlier(until_ns, INT32_MAX * NS_PER_S));
+	uint32_t *bell = &queue->bell, rung = *bell;
+	int cancel_type;
+	long result;
+
+	queue->has_sleeper = true;
+	ready_unlock(queue, fabric);
+	// NOLINTNEXTLINE(cert-pos47-c,concurrency-*): this is how libc makes a cancellation point
+	pthread_setcanceltype(PTHREAD_CANCEL_ASYNCHRONOUS, &cancel_type);
+	result = syscall(SYS_futex, bell, FUTEX_WAIT_BITSET_PRIVATE, rung, &deadline, NULL,
+			 FUTEX_BITSET_MATCH_ANY);
+	pthread_setcanceltype(cancel_type, NULL);
+	return result < 0 && errno == EINTR ? -EINTR : 0;
 }

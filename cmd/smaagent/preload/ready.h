@@ -2,19 +2,20 @@
 /* The messages that wait for umad_recv(), and the descriptor that says so. */
 #pragma once
 
-#include "cmd/smaagent/fabric/packet.h"
+#include "cmd/smaagent/fabric/state.h"
 
 struct message {
 	struct packet packet;
 	uint8_t *whole; /* a reassembled RMPP message, or NULL */
 	uint32_t length;
 	uint32_t agent;
-	uint32_t status; /* 0 or ETIMEDOUT */
+	uint32_t status;  /* 0 or ETIMEDOUT */
+	uint32_t retries; /* that a send which timed out was allowed */
 };
 
 /*
  * The descriptor is readable whenever a message waits. Unless the program has asked for it, it
- * stays so until a read finds nothing, which keeps system calls out of a busy exchange.
+ * stays so until a read gives up, which keeps system calls out of a busy exchange.
  */
 struct ready_queue {
 	struct message *messages;
@@ -22,10 +23,12 @@ struct ready_queue {
 	uint32_t head;
 	uint32_t tail;
 	int fd;
-	uint32_t unread; /* signals given or owed, and not yet taken back */
 	bool readable;
-	bool owes_signal;
 	bool exact;
+
+	uint32_t bell; /* a futex, on which threads in umad_recv() sleep */
+	bool has_sleeper;
+	bool owes_ring;
 };
 
 int ready_open(struct ready_queue *queue);
@@ -33,19 +36,23 @@ void ready_close(struct ready_queue *queue);
 bool ready_grow(struct ready_queue *queue);
 void ready_set_readable(struct ready_queue *queue, bool readable);
 
-/*
- * A thread that is woken under the lock would only block on it. So whoever drops the lock takes
- * any signal that is owed, as a descriptor or -1, and then gives it.
- */
-static inline int ready_take_signal(struct ready_queue *queue)
+/* A thread that is woken under the lock would only block on it, so ready_unlock() does that. */
+static inline void ready_wake(struct ready_queue *queue)
 {
-	if (!queue->owes_signal)
-		return -1;
-	queue->owes_signal = false;
-	return queue->fd;
+	if (!queue->has_sleeper)
+		return;
+	queue->has_sleeper = false;
+	queue->owes_ring = true;
+	queue->bell++;
 }
 
-void ready_signal(int fd);
+void ready_unlock(struct ready_queue *queue, struct fabric *fabric);
+
+/*
+ * Drops the lock and sleeps until ready_wake(), @until_ns or a signal (-EINTR). The thread may be
+ * cancelled here.
+ */
+int ready_sleep(struct ready_queue *queue, struct fabric *fabric, uint64_t until_ns);
 
 /* Room for one more message, which ready_push() then adds. NULL if the queue is full. */
 static inline struct message *ready_reserve(struct ready_queue *queue)
@@ -58,6 +65,7 @@ static inline struct message *ready_reserve(struct ready_queue *queue)
 static inline void ready_push(struct ready_queue *queue)
 {
 	queue->tail++;
+	ready_wake(queue);
 	if (!queue->readable)
 		ready_set_readable(queue, true);
 }

@@ -1,9 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-/* The reliable multi-packet protocol (IBA 13.6), with the kernel's window and waits. */
+// The reliable multi-packet protocol (IBA 13.6), with the kernel's window and waits.
 #include "rmpp.h"
 
 #include <errno.h>
-#include <infiniband/umad_sa.h>
 #include <string.h>
 
 enum rmpp_type {
@@ -23,6 +22,7 @@ enum rmpp_status {
 	RMPP_SEGMENT_TOO_BIG = 123,
 	RMPP_BAD_STATUS = 124,
 	RMPP_BAD_VERSION = 125,
+	RMPP_UNSPECIFIED = 127,
 };
 
 enum {
@@ -36,22 +36,12 @@ enum {
 	MESSAGE_MAX = 1 << 30,
 };
 
-/* The headers that every segment repeats. */
-static size_t header_bytes(const union packet_mad *mad)
-{
-	if (mad->hdr.mgmt_class == UMAD_CLASS_SUBN_ADM)
-		return offsetof(struct umad_sa_packet, data);
-	if (class_has_oui(mad->hdr.mgmt_class))
-		return offsetof(struct umad_vendor_packet, data);
-	return offsetof(struct umad_dm_packet, data);
-}
-
 static void reply(struct mad_port *port, const struct packet *to, enum rmpp_type type,
 		  enum rmpp_status status, uint32_t segment, uint32_t window_end)
 {
 	struct packet packet = { .address = to->address };
 
-	memcpy(packet.mad.bytes, to->mad.bytes, header_bytes(&to->mad));
+	memcpy(packet.mad.bytes, to->mad.bytes, rmpp_header_bytes(&to->mad));
 	packet.mad.hdr.method ^= UMAD_METHOD_RESP_MASK;
 	packet.mad.rmpp.rmpp_hdr = (struct umad_rmpp_hdr){
 		.rmpp_version = UMAD_RMPP_VERSION,
@@ -69,13 +59,12 @@ static void wait_ms(struct mad_port *port, struct transaction *transaction, uint
 	timers_move(&port->transactions.timers, &transaction->timer, now_ns() + ms * NS_PER_MS);
 }
 
-/* PayloadLength counts each segment's class header too: in all in the first, its own in the last.
- */
+/* PayloadLength counts class headers too: all of them in the first segment, one in the last. */
 static void send_segment(struct mad_port *port, const struct transaction *send, uint32_t number)
 {
 	struct packet packet = send->packet;
 	struct umad_rmpp_hdr *rmpp = &packet.mad.rmpp.rmpp_hdr;
-	size_t header = header_bytes(&packet.mad), room = PACKET_MAD_BYTES - header;
+	size_t header = rmpp_header_bytes(&packet.mad), room = MAD_SIZE - header;
 	size_t padding = header + send->segments * room - send->length;
 	size_t bytes = number == send->segments ? room - padding : room;
 
@@ -110,10 +99,10 @@ static void send_window(struct mad_port *port, struct transaction *send)
 int rmpp_send(struct mad_port *port, const struct packet *first, const struct ib_user_mad *umad,
 	      size_t length)
 {
-	size_t header = header_bytes(&first->mad), room = PACKET_MAD_BYTES - header;
+	size_t header = rmpp_header_bytes(&first->mad), room = MAD_SIZE - header;
 	struct transaction *send;
 
-	if (length < header || length > MESSAGE_MAX)
+	if (length > MESSAGE_MAX)
 		return -EINVAL;
 	send = transactions_add(&port->transactions, TRANSACTION_SEND, first, NEVER);
 	if (!send)
@@ -135,10 +124,6 @@ int rmpp_send(struct mad_port *port, const struct packet *first, const struct ib
 
 void rmpp_retry(struct mad_port *port, struct transaction *send)
 {
-	if (send->acknowledged == send->segments) {
-		wait_ms(port, send, send->packet.timeout_ms);
-		return;
-	}
 	send->done = send->acknowledged;
 	send_window(port, send);
 }
@@ -200,16 +185,16 @@ static void acknowledge(struct mad_port *port, struct transaction *receive)
 
 static bool append(struct transaction *receive, const union packet_mad *mad)
 {
-	size_t header = header_bytes(mad), skip = receive->length ? header : 0;
+	size_t header = rmpp_header_bytes(mad), skip = receive->length ? header : 0;
 	uint32_t payload = be32toh(mad->rmpp.rmpp_hdr.paylen_newwin);
-	size_t end = PACKET_MAD_BYTES;
+	size_t end = MAD_SIZE;
 
 	if (mad->rmpp.rmpp_hdr.rmpp_rtime_flags & FLAG_LAST && payload < UMAD_LEN_RMPP_DATA)
 		end = offsetof(struct umad_rmpp_packet, data) + payload;
 	if (end < header)
 		end = header;
-	if (receive->length + PACKET_MAD_BYTES > receive->room) {
-		size_t room = 2 * receive->room + PACKET_MAD_BYTES;
+	if (receive->length + MAD_SIZE > receive->room) {
+		size_t room = 2 * receive->room + MAD_SIZE;
 		uint8_t *whole = room <= MESSAGE_MAX ? realloc(receive->whole, room) : NULL;
 
 		if (!whole)
@@ -235,13 +220,9 @@ static void finish(struct mad_port *port, struct transaction *receive)
 
 static struct transaction *begin(struct mad_port *port, uint32_t agent, const struct packet *first)
 {
-	struct transaction *receive;
+	struct transaction *receive = transactions_add(&port->transactions, TRANSACTION_RECEIVE,
+						       first, now_ns() + RECEIVE_WAIT_S * NS_PER_S);
 
-	if (hdr_is_response(&first->mad.hdr) &&
-	    !transactions_find(&port->transactions, TRANSACTION_SEND, first, false))
-		return NULL;
-	receive = transactions_add(&port->transactions, TRANSACTION_RECEIVE, first,
-				   now_ns() + RECEIVE_WAIT_S * NS_PER_S);
 	if (receive) {
 		receive->agent = agent;
 		receive->window_end = 1;
@@ -286,27 +267,39 @@ static enum rmpp_status receive_data(struct mad_port *port, uint32_t agent,
 	return RMPP_OK;
 }
 
+static bool status_fits_type(const struct umad_rmpp_hdr *rmpp)
+{
+	if (rmpp->rmpp_type == RMPP_ABORT)
+		return rmpp->rmpp_status >= RMPP_TOO_LONG && rmpp->rmpp_status <= RMPP_UNSPECIFIED;
+	return rmpp->rmpp_status == (rmpp->rmpp_type == RMPP_STOP ? RMPP_NO_RESOURCES : RMPP_OK);
+}
+
 void rmpp_receive(struct mad_port *port, uint32_t agent, const struct packet *packet)
 {
 	const struct umad_rmpp_hdr *rmpp = &packet->mad.rmpp.rmpp_hdr;
-	enum rmpp_status status = RMPP_BAD_TYPE;
+	enum rmpp_status status = RMPP_OK;
 
-	if (rmpp->rmpp_type == RMPP_STOP || rmpp->rmpp_type == RMPP_ABORT) {
-		abandon_send(port, packet);
+	/* A response that nobody awaits is not acknowledged. */
+	if (rmpp->rmpp_type == RMPP_DATA && hdr_is_response(&packet->mad.hdr) &&
+	    !transactions_find(&port->transactions, TRANSACTION_SEND, packet, false) &&
+	    !transactions_find(&port->transactions, TRANSACTION_RECEIVE, packet, true))
 		return;
-	}
+
 	if (rmpp->rmpp_version != UMAD_RMPP_VERSION)
 		status = RMPP_BAD_VERSION;
-	else if (rmpp->rmpp_status)
+	else if (rmpp->rmpp_type < RMPP_DATA || rmpp->rmpp_type > RMPP_ABORT)
+		status = RMPP_BAD_TYPE;
+	else if (!status_fits_type(rmpp))
 		status = RMPP_BAD_STATUS;
 	else if (rmpp->rmpp_type == RMPP_DATA)
 		status = receive_data(port, agent, packet);
 	else if (rmpp->rmpp_type == RMPP_ACK)
 		status = receive_ack(port, packet);
-	if (status != RMPP_OK) {
+
+	if (rmpp->rmpp_type != RMPP_DATA && (status != RMPP_OK || rmpp->rmpp_type != RMPP_ACK))
 		abandon_send(port, packet);
+	if (status != RMPP_OK)
 		reply(port, packet, RMPP_ABORT, status, 0, 0);
-	}
 }
 
 void rmpp_expire_receive(struct mad_port *port, struct transaction *receive)

@@ -2,6 +2,8 @@
 /* The reliable multi-packet protocol (IBA 13.6), as segments and ACKs on the wire. */
 #pragma once
 
+#include <infiniband/umad_sa.h>
+
 #include "cmd/smaagent/fabric/agents.h"
 #include "mad_port.h"
 
@@ -9,6 +11,16 @@ static inline bool rmpp_is_active(const union packet_mad *mad)
 {
 	return !class_is_smp(mad->hdr.mgmt_class) && class_has_rmpp(mad->hdr.mgmt_class) &&
 	       mad->rmpp.rmpp_hdr.rmpp_rtime_flags & UMAD_RMPP_FLAG_ACTIVE;
+}
+
+/* The headers that every segment of such a class repeats. */
+static inline size_t rmpp_header_bytes(const union packet_mad *mad)
+{
+	if (mad->hdr.mgmt_class == UMAD_CLASS_SUBN_ADM)
+		return offsetof(struct umad_sa_packet, data);
+	if (class_has_oui(mad->hdr.mgmt_class))
+		return offsetof(struct umad_vendor_packet, data);
+	return offsetof(struct umad_dm_packet, data);
 }
 
 /* Starts to send the @length bytes in @umad, whose headers and address are in @first. */

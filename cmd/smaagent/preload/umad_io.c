@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-/* libibumad's calls for ports, agents and MADs, with its return values and errno. */
+// libibumad's calls for ports, agents and MADs, with its return values and errno.
 #include <errno.h>
 #include <poll.h>
 #include <string.h>
@@ -38,10 +38,7 @@ static inline struct mad_port *enter(int id)
 
 static void leave(struct mad_port *port)
 {
-	int owed = ready_take_signal(&port->ready);
-
-	fabric_unlock(port->endpoint.fabric);
-	ready_signal(owed);
+	ready_unlock(&port->ready, port->endpoint.fabric);
 }
 
 EXPORT int umad_open_port(const char *ca_name, int portnum)
@@ -184,20 +181,17 @@ EXPORT int umad_send(int portid, int agentid, void *umad, int length, int timeou
 	return fail(err, err ? -EIO : 0);
 }
 
-/* Waits without the lock, so this is where a thread may be cancelled. */
-static int sleep_until(int fd, uint64_t until_ns, bool punctually)
+/* Drops the lock, and waits. */
+static int sleep_until(struct mad_port *port, uint64_t until_ns, bool punctually)
 {
-	struct pollfd wanted = { .fd = fd, .events = POLLIN };
-	uint64_t now = now_ns(), margin = punctually ? SPIN_NS : 0;
-	struct timespec span;
+	uint64_t margin = punctually ? SPIN_NS : 0;
 
-	if (until_ns <= now + margin) {
-		while (now < until_ns)
-			now = now_ns();
-		return 0;
-	}
-	span = timespec_from_ns(until_ns - now - margin);
-	return ppoll(&wanted, 1, until_ns == NEVER ? NULL : &span, NULL) < 0 ? -errno : 0;
+	if (until_ns == NEVER || until_ns > now_ns() + margin)
+		return ready_sleep(&port->ready, port->endpoint.fabric, until_ns - margin);
+	leave(port);
+	while (now_ns() < until_ns)
+		;
+	return 0;
 }
 
 /* Returns the port, locked and with a message waiting, or NULL and the cause in @err. */
@@ -211,23 +205,22 @@ static struct mad_port *wait_for_message(struct mad_port *port, int timeout_ms, 
 		mad_port_advance(port);
 		if (ready_peek(&port->ready))
 			return port;
-		if (port->endpoint.fabric->header->stopped) {
+		if (endpoint_is_cut_off(&port->endpoint)) {
 			/* Servers call again at once after an error. */
 			leave(port);
 			poll(NULL, 0, timeout_ms ? STOPPED_PAUSE_MS : 0);
 			*err = -ENODEV;
 			return NULL;
 		}
-		ready_set_readable(&port->ready, false);
 		if (deadline != NEVER && now_ns() >= deadline) {
+			ready_set_readable(&port->ready, false);
 			leave(port);
 			*err = -ETIMEDOUT;
 			return NULL;
 		}
 		until = port->reader_until_ns = earlier(deadline, mad_port_next_ns(port));
-		leave(port);
-		if (sleep_until(id, until, until < deadline)) {
-			*err = -errno;
+		if (sleep_until(port, until, until < deadline)) {
+			*err = -EINTR;
 			return NULL;
 		}
 	}
@@ -269,9 +262,14 @@ static void copy_header(struct ib_user_mad *umad, const struct message *message)
 			.pkey_index = from->pkey_index,
 		},
 	};
+	if (message->status) {
+		umad->timeout_ms = message->packet.timeout_ms;
+		umad->retries = message->retries;
+	}
 	if (from->has_grh) {
 		umad->addr.grh_present = 1;
-		umad->addr.hop_limit = from->hop_limit;
+		/* What was received comes with the address for a reply. */
+		umad->addr.hop_limit = message->status ? from->hop_limit : UINT8_MAX;
 		umad->addr.traffic_class = from->traffic_class;
 		umad->addr.ib_gid = from->peer_gid;
 		umad->addr.flow_label = htobe32(from->flow_label);
@@ -284,10 +282,10 @@ static int copy_out(const struct message *message, struct ib_user_mad *umad, int
 	const uint8_t *bytes = message->whole ? message->whole : message->packet.mad.bytes;
 	bool fits = *length >= 0 && (uint32_t)*length >= message->length;
 
-	if (!fits && *length < PACKET_MAD_BYTES)
+	if (!fits && *length < MAD_SIZE)
 		return -EINVAL;
 	copy_header(umad, message);
-	memcpy(umad->data, bytes, fits ? message->length : PACKET_MAD_BYTES);
+	memcpy(umad->data, bytes, fits ? message->length : MAD_SIZE);
 	*length = (int)message->length;
 	return fits ? (int)message->agent : -ENOSPC;
 }

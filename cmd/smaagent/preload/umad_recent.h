@@ -1,6 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause */
-/* What libibumad gained after release 44. The C names differ, as newer headers declare their own.
- */
+/* What libibumad gained after release 44, under C names that newer headers do not declare. */
 #pragma once
 
 #include <infiniband/umad.h>

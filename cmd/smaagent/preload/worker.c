@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-/* The thread that keeps a port's retries and RMPP going while the program does other things. */
+// The thread that keeps a port's retries and RMPP going while the program does other things.
 #include "worker.h"
 
 #include <signal.h>
@@ -18,8 +18,24 @@ static void wake_reader_if_late(struct mad_port *port, uint64_t next)
 {
 	if (next < port->reader_until_ns) {
 		port->reader_until_ns = 0;
-		ready_set_readable(&port->ready, true);
+		ready_wake(&port->ready);
 	}
+}
+
+/* Does what is due, and returns when more will be. */
+static uint64_t serve(struct mad_port *port)
+{
+	uint64_t next;
+
+	if (endpoint_is_cut_off(&port->endpoint)) {
+		ready_set_readable(&port->ready, true);
+		ready_wake(&port->ready);
+		return NEVER;
+	}
+	mad_port_advance(port);
+	next = mad_port_next_ns(port);
+	wake_reader_if_late(port, next);
+	return saturating_add(next, lateness_allowed(port));
 }
 
 static void *work(void *argument)
@@ -28,25 +44,17 @@ static void *work(void *argument)
 	struct fabric *fabric = port->endpoint.fabric;
 
 	fabric_lock(fabric);
-	while (!port->closing && !fabric->header->stopped) {
-		uint64_t next;
-
-		mad_port_advance(port);
-		next = mad_port_next_ns(port);
-		wake_reader_if_late(port, next);
-		if (port->ready.owes_signal) {
-			int owed = ready_take_signal(&port->ready);
-
-			fabric_unlock(fabric);
-			ready_signal(owed);
+	while (!port->closing) {
+		port->worker_until_ns = serve(port);
+		if (port->ready.owes_ring) {
+			ready_unlock(&port->ready, fabric);
 			fabric_lock(fabric);
-			continue;
+		} else if (fabric->header->stopped) {
+			break;
+		} else {
+			slot_sleep(fabric, port->endpoint.slot, port->worker_until_ns);
 		}
-		port->worker_until_ns = saturating_add(next, lateness_allowed(port));
-		slot_sleep(fabric, port->endpoint.slot, port->worker_until_ns);
 	}
-	ready_set_readable(&port->ready, true);
-	ready_signal(ready_take_signal(&port->ready));
 	/* A server left in the background of `smaagent run` would otherwise wait for ever. */
 	if (!port->closing && fabric->header->is_private)
 		kill(getpid(), SIGTERM);
@@ -105,9 +113,10 @@ void worker_stop(struct mad_port *port)
 
 	fabric_lock(port->endpoint.fabric);
 	port->closing = true;
+	ready_wake(&port->ready);
 	running = port->worker_pid == current_pid();
 	slot_wake(port->endpoint.slot);
-	fabric_unlock(port->endpoint.fabric);
+	ready_unlock(&port->ready, port->endpoint.fabric);
 	if (running)
 		pthread_join(port->worker, NULL);
 }

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 // Which agents may be registered, and which of them a MAD then goes to.
 #include <errno.h>
+#include <infiniband/umad_cm.h>
 #include <signal.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -170,6 +171,7 @@ static void a_request_names_its_sender(void **state)
 	assert_int_equal(request.address.sl, 3);
 	assert_true(request.address.grh_present);
 	assert_memory_equal(request.address.gid, route.gid, sizeof(route.gid));
+	assert_int_equal(request.address.hop_limit, UINT8_MAX);
 	assert_int_equal(request.address.traffic_class, 6);
 	assert_int_equal(be32toh(request.address.flow_label), 7);
 }
@@ -192,6 +194,17 @@ static void a_short_mad_is_padded_and_a_bare_header_refused(void **state)
 	assert_memory_equal(mad.bytes + 100, zeros, sizeof(zeros));
 }
 
+static void a_cm_message_is_dropped_unless_it_is_a_send(void **state)
+{
+	const struct ports *ports = *state;
+	struct message request;
+
+	make_request(&request, ports->lid, UMAD_CLASS_CM, UMAD_METHOD_GET, 1);
+	request.hdr.attr_id = htobe16(UMAD_CM_ATTR_REQ);
+	post(ports->client, add_agent(ports->client, UMAD_CLASS_CM, 0, 0), &request, BRIEF_MS, 0);
+	expect_timeout(ports->client, 1);
+}
+
 int test_registration(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -205,6 +218,7 @@ int test_registration(void)
 		ON_PORTS(a_get_that_nobody_serves_is_answered_as_unsupported),
 		ON_PORTS(a_request_names_its_sender),
 		ON_PORTS(a_short_mad_is_padded_and_a_bare_header_refused),
+		ON_PORTS(a_cm_message_is_dropped_unless_it_is_a_send),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

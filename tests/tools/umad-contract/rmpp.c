@@ -10,6 +10,8 @@ enum {
 	SA_HEADER = offsetof(struct umad_sa_packet, data),
 	RMPP_DATA = 1,
 	RMPP_ACK = 2,
+	RMPP_STOP = 3,
+	RMPP_ABORT = 4,
 	RMPP_FIRST = 2,
 	RMPP_LAST = 4,
 	RMPP_FLAGS = 7,
@@ -177,6 +179,61 @@ static void an_agent_without_rmpp_gets_segments_and_paces_them(void **state)
 	expect_nothing_else(ports);
 }
 
+static void a_send_needs_its_class_header_and_an_agent_that_fits(void **state)
+{
+	const struct ports *ports = *state;
+	int agent = (int)add_agent(ports->client, RMPP_CLASS, 0, 1);
+	struct message mad;
+
+	make_request(&mad, UNUSED_LID, RMPP_CLASS, UMAD_METHOD_SEND, 1);
+	assert_int_equal(umad_send(ports->client, agent, &mad, VENDOR_HEADER, 0, 0), 0);
+	make_request(&mad, UNUSED_LID, RMPP_CLASS, UMAD_METHOD_SEND, 2);
+	assert_int_equal(umad_send(ports->client, agent, &mad, VENDOR_HEADER - 1, 0, 0), -EIO);
+	assert_int_equal(errno, EINVAL);
+	make_request(&mad, UNUSED_LID, PLAIN_CLASS, UMAD_METHOD_SEND, 3);
+	assert_int_equal(umad_send(ports->client, agent, &mad, MAD_BYTES, 0, 0), -EIO);
+	assert_int_equal(errno, EINVAL);
+}
+
+static void a_long_request_that_has_arrived_is_not_retried(void **state)
+{
+	const struct ports *ports = *state;
+	struct message message;
+
+	/* These retries would outlast expect_timeout(). */
+	add_agent(ports->server, RMPP_CLASS, METHOD(UMAD_METHOD_SET), 1);
+	post_long_set(ports, ports->lid, 500, BRIEF_MS, 10 * PATIENT_MS / BRIEF_MS);
+	take(ports->server, &message);
+	expect_timeout(ports->client, 1);
+}
+
+static void a_bad_header_is_aborted_with_its_cause(void **state)
+{
+	static const struct {
+		uint8_t version, type, status, cause;
+	} cases[] = {
+		{ 2, RMPP_DATA, 0, 125 },  { 2, RMPP_STOP, 1, 125 }, { 1, 9, 5, 121 },
+		{ 1, RMPP_DATA, 5, 124 },  { 1, RMPP_ACK, 5, 124 },  { 1, RMPP_STOP, 0, 124 },
+		{ 1, RMPP_ABORT, 1, 124 }, { 1, RMPP_DATA, 0, 120 },
+	};
+	const struct ports *ports = *state;
+	uint32_t agent = add_agent(ports->client, RMPP_CLASS, 0, 0);
+	struct message mad;
+
+	add_agent(ports->server, RMPP_CLASS, METHOD(UMAD_METHOD_SET), 1);
+	for (uint32_t i = 0; i < sizeof(cases) / sizeof(cases[0]); i++) {
+		make_request(&mad, ports->lid, RMPP_CLASS, UMAD_METHOD_SET, i);
+		mad.rmpp.rmpp_hdr = (struct umad_rmpp_hdr){ cases[i].version, cases[i].type,
+							    UMAD_RMPP_FLAG_ACTIVE, cases[i].status,
+							    htobe32(1) };
+		post(ports->client, agent, &mad, 0, 0);
+		take(ports->client, &mad);
+		assert_int_equal(low_tid(&mad), i);
+		assert_int_equal(mad.rmpp.rmpp_hdr.rmpp_type, RMPP_ABORT);
+		assert_int_equal(mad.rmpp.rmpp_hdr.rmpp_status, cases[i].cause);
+	}
+}
+
 int test_rmpp(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -187,6 +244,9 @@ int test_rmpp(void)
 		ON_PORTS(a_long_request_that_is_lost_times_out),
 		ON_PORTS(a_long_message_needs_rmpp),
 		ON_PORTS(an_agent_without_rmpp_gets_segments_and_paces_them),
+		ON_PORTS(a_send_needs_its_class_header_and_an_agent_that_fits),
+		ON_PORTS(a_long_request_that_has_arrived_is_not_retried),
+		ON_PORTS(a_bad_header_is_aborted_with_its_cause),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

@@ -140,6 +140,17 @@ static void is_sm_is_set_while_the_issm_file_is_open(void **state)
 	expect_is_sm(ports->client, agent, 0);
 }
 
+static void an_empty_route_is_answered_even_with_no_timeout(void **state)
+{
+	const struct ports *ports = *state;
+	struct message smp;
+
+	make_smp(&smp, UMAD_SM_ATTR_NODE_INFO, NULL, 0);
+	post(ports->client, add_smp_agent(ports->client, 0), &smp, 0, 0);
+	take(ports->client, &smp);
+	assert_int_equal(smp.hdr.method, UMAD_METHOD_GET_RESP);
+}
+
 int test_smps(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -149,6 +160,7 @@ int test_smps(void)
 		ON_PORTS(a_route_that_breaks_further_on_times_out),
 		ON_PORTS(sm_info_goes_to_the_program_that_serves_it),
 		ON_PORTS(is_sm_is_set_while_the_issm_file_is_open),
+		ON_PORTS(an_empty_route_is_answered_even_with_no_timeout),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

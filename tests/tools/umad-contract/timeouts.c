@@ -2,6 +2,9 @@
 // Timeouts, retries, and the matching of responses to requests.
 #include <errno.h>
 #include <poll.h>
+#include <pthread.h>
+#include <signal.h>
+#include <sys/time.h>
 #include <time.h>
 
 #include "client.h"
@@ -46,6 +49,8 @@ static void a_lost_request_comes_back_as_its_header_after_every_try(void **state
 	assert_true(now_ms() - start >= 3LL * (BRIEF_MS - TICK_MS));
 	assert_int_equal(returned.agent, agent);
 	assert_int_equal(returned.status, ETIMEDOUT);
+	assert_int_equal(returned.timeout_ms, BRIEF_MS);
+	assert_int_equal(returned.retries, 2);
 	assert_int_equal(returned.length, sizeof(struct umad_hdr));
 	assert_int_equal(returned.hdr.method, UMAD_METHOD_GET);
 	assert_int_equal(low_tid(&returned), 1);
@@ -217,6 +222,64 @@ static void the_descriptor_is_readable_for_requests_and_timeouts(void **state)
 	expect_timeout(ports->client, 1);
 }
 
+static void a_response_has_a_grh_only_if_its_request_had(void **state)
+{
+	const struct ports *ports = *state;
+	ib_mad_addr_t route = { .ib_gid.global = { ports->gid_prefix, ports->guid } };
+	struct message request, stray;
+
+	post_get(ports->client, add_pair(ports), ports->lid, 1, PATIENT_MS, 0);
+	take(ports->server, &request);
+	stray = request;
+	umad_set_grh(&stray, &route);
+	answer(ports->server, &stray, 1);
+	answer(ports->server, &request, 2);
+	expect_response(ports->client, 1, 2);
+}
+
+static void ignore(int signal)
+{
+	(void)signal;
+}
+
+static void a_signal_ends_a_wait_despite_sa_restart(void **state)
+{
+	const struct sigaction restarting = { .sa_handler = ignore, .sa_flags = SA_RESTART };
+	const struct itimerval often = { { 0, 1000L * TICK_MS }, { 0, 1000L * TICK_MS } };
+	const struct ports *ports = *state;
+	struct message message = { .length = MAD_BYTES };
+	int result, cause;
+
+	sigaction(SIGALRM, &restarting, NULL);
+	setitimer(ITIMER_REAL, &often, NULL);
+	result = umad_recv(ports->client, &message, &message.length, -1);
+	cause = errno;
+	setitimer(ITIMER_REAL, &(struct itimerval){ 0 }, NULL);
+	assert_int_equal(result, -EIO);
+	assert_int_equal(cause, EINTR);
+}
+
+static void *wait_for_ever(void *port)
+{
+	umad_poll(*(int *)port, -1);
+	return NULL;
+}
+
+/* As OpenSM ends its receiver. */
+static void a_waiting_thread_can_be_cancelled(void **state)
+{
+	struct ports *ports = *state;
+	pthread_t thread;
+	void *result;
+
+	assert_int_equal(pthread_create(&thread, NULL, wait_for_ever, &ports->client), 0);
+	poll(NULL, 0, TICK_MS);
+	pthread_cancel(thread);
+	pthread_join(thread, &result);
+	assert_ptr_equal(result, PTHREAD_CANCELED);
+	expect_nothing_else(ports);
+}
+
 int test_timeouts(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -232,6 +295,9 @@ int test_timeouts(void)
 		ON_PORTS(unregistering_cancels_requests_without_a_word),
 		ON_PORTS(waiting_on_an_idle_port_gives_up),
 		ON_PORTS(the_descriptor_is_readable_for_requests_and_timeouts),
+		ON_PORTS(a_response_has_a_grh_only_if_its_request_had),
+		ON_PORTS(a_signal_ends_a_wait_despite_sa_restart),
+		ON_PORTS(a_waiting_thread_can_be_cancelled),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-/*
- * One thread reads the kernel and one for each port reads the fabric. Only the latter can block
- * on a write, so the kernel's local requests are answered however full its receive queues are.
- */
-#include "attach_bridge.h"
+// Joins a virtual HCA to the wires of its ports.
+//
+// One thread reads the kernel and one for each port reads the fabric. Only the latter can block
+// on a write, so the kernel's local requests are answered however full its receive queues are.
+#include "bridge.h"
 
 #include <errno.h>
 #include <signal.h>
@@ -16,12 +16,11 @@ enum {
 	BATCH = 64
 };
 
-static void *finish(struct bridge *bridge, int error)
+static void *finish(struct bridge *bridge, int err)
 {
 	int none = 0;
 
-	if (error && !bridge->stopping &&
-	    atomic_compare_exchange_strong(&bridge->error, &none, error))
+	if (err && !bridge->stopping && atomic_compare_exchange_strong(&bridge->error, &none, err))
 		kill(getpid(), SIGTERM);
 	return NULL;
 }
@@ -44,16 +43,16 @@ static int report_port(struct bridge_port *port)
 {
 	struct vhca_port_state state;
 	struct wire_status status;
-	int error;
+	int err;
 
 	pthread_mutex_lock(&port->reporting);
 	wire_status(port->wire, &status);
 	state = describe_port(&status);
 	state.reregister = status.reregistrations != port->reregistrations;
 	port->reregistrations = status.reregistrations;
-	error = ioctl(port->bridge->device, VHCA_SET_PORT, &state) ? -errno : 0;
+	err = ioctl(port->bridge->device, VHCA_SET_PORT, &state) ? -errno : 0;
 	pthread_mutex_unlock(&port->reporting);
-	return error;
+	return err;
 }
 
 static int answer_local(struct bridge_port *port, struct vhca_frame *frame)
@@ -65,15 +64,15 @@ static int answer_local(struct bridge_port *port, struct vhca_frame *frame)
 	};
 	union packet_mad mad;
 	bool is_set;
-	int error;
+	int err;
 
 	memcpy(&mad, frame->mad, sizeof(mad));
 	is_set = mad.hdr.method == UMAD_METHOD_SET;
 	frame->verdict = verdicts[wire_ask(port->wire, &mad)];
 	memcpy(frame->mad, &mad, sizeof(mad));
 	/* Whoever made a Set finds it in sysfs by the time the answer comes. */
-	error = is_set ? report_port(port) : 0;
-	return error ? error : write_frames(port->bridge, frame, 1);
+	err = is_set ? report_port(port) : 0;
+	return err ? err : write_frames(port->bridge, frame, 1);
 }
 
 static void set_capabilities(struct bridge_port *port, uint32_t wanted)
@@ -109,17 +108,17 @@ static void *serve_kernel(void *argument)
 {
 	struct bridge *bridge = argument;
 	struct vhca_frame frames[BATCH];
-	int error = 0;
+	int err = 0;
 
-	while (!error) {
+	while (!err) {
 		const ssize_t size = read(bridge->device, frames, sizeof(frames));
 
 		if (size <= 0)
 			return finish(bridge, size ? -errno : 0);
-		for (size_t i = 0; !error && i < size / sizeof(*frames); i++)
-			error = handle_frame(bridge, &frames[i]);
+		for (size_t i = 0; !err && i < size / sizeof(*frames); i++)
+			err = handle_frame(bridge, &frames[i]);
 	}
-	return finish(bridge, error);
+	return finish(bridge, err);
 }
 
 /* Waits for one event, then takes the packets that are ready, to pass them on in one write. */
@@ -128,7 +127,7 @@ static int relay_events(struct bridge_port *port)
 	struct vhca_frame frames[BATCH];
 	struct packet packet;
 	size_t count = 0;
-	int event, error;
+	int event, err;
 
 	do {
 		event = wire_receive(port->wire, &packet, count ? 0 : -1);
@@ -136,36 +135,36 @@ static int relay_events(struct bridge_port *port)
 			frame_from_packet(&frames[count++], port->number, &packet);
 	} while (event == WIRE_PACKET && count < BATCH);
 
-	error = event < 0 ? event : write_frames(port->bridge, frames, count);
-	return !error && event == WIRE_PORT_CHANGED ? report_port(port) : error;
+	err = event < 0 ? event : write_frames(port->bridge, frames, count);
+	return !err && event == WIRE_PORT_CHANGED ? report_port(port) : err;
 }
 
 static void *serve_wire(void *argument)
 {
 	struct bridge_port *port = argument;
-	int error = 0;
+	int err = 0;
 
-	while (!error && !port->bridge->stopping)
-		error = relay_events(port);
-	return finish(port->bridge, error);
+	while (!err && !port->bridge->stopping)
+		err = relay_events(port);
+	return finish(port->bridge, err);
 }
 
 static int add_device(struct bridge *bridge, struct vhca_identity *identity)
 {
-	int error = ioctl(bridge->device, VHCA_REGISTER, identity) ? -errno : 0;
+	int err = ioctl(bridge->device, VHCA_REGISTER, identity) ? -errno : 0;
 
-	while (!error && bridge->receiver_count < bridge->port_count) {
+	while (!err && bridge->receiver_count < bridge->port_count) {
 		struct bridge_port *port = &bridge->ports[bridge->receiver_count];
 
-		error = -pthread_create(&port->receiver, NULL, serve_wire, port);
-		bridge->receiver_count += !error;
+		err = -pthread_create(&port->receiver, NULL, serve_wire, port);
+		bridge->receiver_count += !err;
 	}
-	return error;
+	return err;
 }
 
 int bridge_start(struct bridge *bridge, struct vhca_identity *identity)
 {
-	int error;
+	int err;
 
 	for (uint8_t i = 0; i < bridge->port_count; i++) {
 		struct bridge_port *port = &bridge->ports[i];
@@ -173,18 +172,18 @@ int bridge_start(struct bridge *bridge, struct vhca_identity *identity)
 		port->bridge = bridge;
 		port->number = i + 1;
 		pthread_mutex_init(&port->reporting, NULL);
-		error = report_port(port);
-		if (error)
-			return error;
+		err = report_port(port);
+		if (err)
+			return err;
 	}
 	/* First, since registration asks the PMA which counters it has. */
-	error = -pthread_create(&bridge->sender, NULL, serve_kernel, bridge);
-	if (error)
-		return error;
-	error = add_device(bridge, identity);
-	if (error)
+	err = -pthread_create(&bridge->sender, NULL, serve_kernel, bridge);
+	if (err)
+		return err;
+	err = add_device(bridge, identity);
+	if (err)
 		bridge_stop(bridge);
-	return error;
+	return err;
 }
 
 int bridge_stop(struct bridge *bridge)

@@ -8,7 +8,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "attach_bridge.h"
+#include "attach/bridge.h"
 #include "commands.h"
 #include "libcommon/cli.h"
 #include "session.h"
@@ -74,15 +74,15 @@ static int open_module(void)
 
 static int open_wire(struct fabric *fabric, uint32_t port_index, struct wire **wire)
 {
-	const int error = wire_open(fabric, port_index, wire);
+	const int err = wire_open(fabric, port_index, wire);
 
-	if (error == -EBUSY)
+	if (err == -EBUSY)
 		complain("cannot attach the node: it is in use; choose another with --node");
-	else if (error == -EOPNOTSUPP)
+	else if (err == -EOPNOTSUPP)
 		complain("cannot attach the node: it is not an HCA; choose one with --node");
-	else if (error)
-		complain_errno(error, "cannot attach the node");
-	return error;
+	else if (err)
+		complain_errno(err, "cannot attach the node");
+	return err;
 }
 
 /* Takes every port of the node that the given port is on. */
@@ -90,10 +90,10 @@ static int open_wires(struct bridge *bridge, struct fabric *fabric, uint32_t por
 		      struct wire_status *status)
 {
 	struct wire *wire;
-	int error = open_wire(fabric, port_index, &wire);
+	int err = open_wire(fabric, port_index, &wire);
 
-	if (error)
-		return error;
+	if (err)
+		return err;
 	wire_status(wire, status);
 	wire_close(wire);
 	if (status->port_count > VHCA_MAX_PORTS) {
@@ -102,11 +102,11 @@ static int open_wires(struct bridge *bridge, struct fabric *fabric, uint32_t por
 		return -ERANGE;
 	}
 	port_index -= status->port_number - 1;
-	while (!error && bridge->port_count < status->port_count) {
-		error = open_wire(fabric, port_index++, &bridge->ports[bridge->port_count].wire);
-		bridge->port_count += !error;
+	while (!err && bridge->port_count < status->port_count) {
+		err = open_wire(fabric, port_index++, &bridge->ports[bridge->port_count].wire);
+		bridge->port_count += !err;
 	}
-	return error;
+	return err;
 }
 
 /* The diags and OpenSM take the first port they find, which may be on a real fabric. */
@@ -127,21 +127,21 @@ static void check_umad_devices(const char *name, const struct wire_status *statu
 static int start_device(struct bridge *bridge, const struct wire_status *status, const char *name)
 {
 	struct vhca_identity identity = describe_node(status);
-	int error;
+	int err;
 
 	copy_string(identity.name, sizeof(identity.name), name ? name : "");
-	error = bridge_start(bridge, &identity);
-	if (error == -ENFILE) {
+	err = bridge_start(bridge, &identity);
+	if (err == -ENFILE) {
 		complain("cannot add the device: the name %s is taken", identity.name);
-	} else if (error == -EPROTO || error == -ENOTTY) {
+	} else if (err == -EPROTO || err == -ENOTTY) {
 		complain("the vhca module is from another release: rebuild and reload it");
-	} else if (error) {
-		complain_errno(error, "cannot add the device");
+	} else if (err) {
+		complain_errno(err, "cannot add the device");
 	} else {
 		check_umad_devices(identity.name, status);
 		puts(identity.name);
 	}
-	return error;
+	return err;
 }
 
 /* Each of these removes the device before the program ends. */
@@ -163,20 +163,20 @@ static void block_endings(sigset_t *endings)
 static int serve(struct bridge *bridge, const struct wire_status *status, const char *name)
 {
 	sigset_t endings;
-	int error, ending;
+	int err, ending;
 
 	block_endings(&endings);
-	error = start_device(bridge, status, name);
-	if (error)
-		return error;
+	err = start_device(bridge, status, name);
+	if (err)
+		return err;
 	if (flush_stream(stdout))
 		sigwait(&endings, &ending);
-	error = bridge_stop(bridge);
-	if (error == -ENODEV) {
-		complain("the fabric has stopped");
+	err = bridge_stop(bridge);
+	if (err == -ENODEV) {
+		complain("the fabric has stopped, or has disconnected the device");
 		return 0;
 	}
-	return error ? complain_errno(error, "lost the device") : 0;
+	return err ? complain_errno(err, "lost the device") : 0;
 }
 
 int cmd_attach(int argc, const char **argv)

@@ -2,7 +2,7 @@
 /* The OpenSM that --sm starts, with its configuration, log and cache in the fabric's folder. */
 #pragma once
 
-#include "fabric/state.h"
+#include "cmd/smaagent/fabric/state.h"
 
 struct opensm {
 	pid_t pid;  /* 0 if it is not running */

@@ -5,7 +5,7 @@
 #include <pthread.h>
 #include <stdatomic.h>
 
-#include "attach_port.h"
+#include "frames.h"
 
 struct bridge_port {
 	struct bridge *bridge;

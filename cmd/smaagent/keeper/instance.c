@@ -1,13 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-/* A fabric that this process made, from its folder to its removal. */
+// A fabric that this process made, from its folder to its removal.
 #include "instance.h"
 
 #include <errno.h>
 #include <unistd.h>
 
-#include "fabric/build.h"
-#include "fabric/routing.h"
-#include "fabric/store.h"
+#include "cmd/smaagent/fabric/build.h"
+#include "cmd/smaagent/fabric/routing.h"
+#include "cmd/smaagent/fabric/store.h"
 #include "libcommon/message.h"
 #include "registry.h"
 
@@ -22,10 +22,8 @@ static int build(struct instance *instance, const struct topology *topo, bool ro
 	if (err)
 		return complain_errno(err, "cannot make the fabric in %s", instance->path);
 	err = routed ? routing_take_over(instance->fabric) : 0;
-	if (err == -ENOSPC)
+	if (err)
 		complain("the fabric needs more than the %u LIDs of a subnet", TOPO_LID_MAX);
-	else if (err)
-		complain_errno(err, "cannot route the fabric");
 	return err;
 }
 

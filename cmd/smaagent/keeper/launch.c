@@ -1,14 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-/* Starts a program on a simulated port, where it cannot reach a real one. */
+// Starts a program on a simulated port, where it cannot reach a real one.
 #include "launch.h"
 
 #include <dlfcn.h>
 #include <errno.h>
 #include <unistd.h>
 
-#include "fabric/store.h"
+#include "cmd/smaagent/fabric/store.h"
 #include "isolate.h"
 #include "libcommon/message.h"
+#include "libcommon/private_file.h"
 
 #define PRELOAD "libsmaagent-umad.so"
 
@@ -32,16 +33,10 @@ static int verify(const char *path)
 
 int launch_find_preload(char **path)
 {
-	char *prefix = realpath("/proc/self/exe", NULL);
 	int err;
 
-	if (!prefix)
-		return complain_errno(-errno, "cannot tell where smaagent is installed");
-	for (int level = 0; level < 2 && strrchr(prefix, '/'); level++)
-		*strrchr(prefix, '/') = '\0';
-	*path = xasprintf("%s/lib/rdmakit/" PRELOAD, prefix);
-	free(prefix);
-	err = verify(*path);
+	*path = private_path(PRELOAD);
+	err = *path ? verify(*path) : -ENOENT;
 	if (err) {
 		free(*path);
 		*path = NULL;

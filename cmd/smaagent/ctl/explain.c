@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-/* Follows a request and its response through the fabric, without sending them. */
+// Follows a request and its response through the fabric, without sending them.
 #include "explain.h"
 
 #include <errno.h>
@@ -59,9 +59,9 @@ void explain(struct fabric *fabric, struct port *from, const struct route *route
 							       UMAD_CLASS_SUBN_LID_ROUTED,
 					 .hop_cnt = route->hop_count,
 					 .dr_slid =
-						 route->via_lid ? from->info.lid : LID_PERMISSIVE,
+						 route->via_lid ? from->info.lid : PERMISSIVE_LID,
 					 .dr_dlid = route->then_lid ? htobe16(route->then_lid) :
-								      LID_PERMISSIVE,
+								      PERMISSIVE_LID,
 				 } };
 	struct journey journey = {
 		.port = from,

@@ -2,7 +2,7 @@
 /* Takes the fabric's lock, even from a program that Ctrl-Z or SIGSTOP caught holding it. */
 #pragma once
 
-#include "fabric/state.h"
+#include "cmd/smaagent/fabric/state.h"
 
 /* Such a program is continued for the moment that it needs, and then stopped again. */
 void lock_despite_stopped_holder(struct fabric *fabric);

@@ -2,7 +2,7 @@
 /* A fabric that this process made, from its folder to its removal. */
 #pragma once
 
-#include "fabric/state.h"
+#include "cmd/smaagent/fabric/state.h"
 
 struct instance {
 	struct fabric *fabric;

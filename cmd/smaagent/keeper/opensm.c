@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-/* The OpenSM that --sm starts. */
+// The OpenSM that --sm starts.
 #include "opensm.h"
 
 #include <errno.h>
@@ -66,8 +66,6 @@ int opensm_exec(const struct opensm *sm, const struct fabric *fabric, const char
 	dup2(fileno(sm->log), STDOUT_FILENO);
 	dup2(fileno(sm->log), STDERR_FILENO);
 	closefrom(STDERR_FILENO + 1);
-	setenv("OSM_CACHE_DIR", fabric->directory, 1);
-	setenv("OSM_TMP_DIR", fabric->directory, 1);
 	setenv("PATH", xasprintf("%s:/usr/local/sbin:/usr/sbin:/sbin", path ? path : "/usr/bin"),
 	       1);
 	return launch(fabric, fabric->header->home_port, preload, argv);

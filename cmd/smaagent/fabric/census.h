@@ -2,7 +2,7 @@
 /* Counts of what a fabric has now. Needs the fabric's lock. */
 #pragma once
 
-#include "fabric/state.h"
+#include "state.h"
 
 struct census {
 	uint32_t links;

@@ -1,13 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 // The fabric's ports and packets in the terms of the vhca module, and back.
-#include "attach_port.h"
+#include "frames.h"
 
-#include "fabric/attributes.h"
+#include "cmd/smaagent/fabric/attributes.h"
 #include "libcommon/link_rate.h"
 #include "libcommon/util.h"
 
 _Static_assert(WIRE_GUIDS <= VHCA_MAX_GUIDS && WIRE_PKEYS <= VHCA_MAX_PKEYS, "tables fit");
-_Static_assert(PACKET_MAD_BYTES == VHCA_MAD_SIZE, "MADs fit");
+_Static_assert(MAD_SIZE == VHCA_MAD_SIZE, "MADs fit");
 
 struct vhca_identity describe_node(const struct wire_status *status)
 {
@@ -88,7 +88,7 @@ void frame_from_packet(struct vhca_frame *frame, uint8_t port, const struct pack
 
 void packet_from_frame(struct packet *packet, const struct vhca_frame *frame)
 {
-	packet->due_ns = 0;
+	*packet = (struct packet){ 0 };
 	packet->address = (struct packet_address){
 		.peer_lid = frame->remote_lid,
 		.pkey_index = frame->pkey_index,

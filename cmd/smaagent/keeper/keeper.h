@@ -7,10 +7,10 @@
 
 #include <signal.h>
 
+#include "cmd/smaagent/session.h"
+#include "cmd/smaagent/source.h"
 #include "instance.h"
 #include "opensm.h"
-#include "session.h"
-#include "source.h"
 
 struct keeper_options {
 	struct source source;

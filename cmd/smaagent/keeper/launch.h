@@ -2,7 +2,7 @@
 /* Starts a program on a simulated port, where it cannot reach a real one. */
 #pragma once
 
-#include "fabric/state.h"
+#include "cmd/smaagent/fabric/state.h"
 
 enum {
 	EXIT_CANNOT_RUN = 126,

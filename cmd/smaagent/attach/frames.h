@@ -2,8 +2,8 @@
 /* The fabric's ports and packets in the terms of the vhca module, and back. */
 #pragma once
 
-#include "fabric/wire.h"
-#include "vhca/abi.h"
+#include "cmd/smaagent/fabric/wire.h"
+#include "cmd/smaagent/vhca/abi.h"
 
 struct vhca_identity describe_node(const struct wire_status *status);
 struct vhca_port_state describe_port(const struct wire_status *status);

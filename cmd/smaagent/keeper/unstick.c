@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-/* Takes the fabric's lock, even from a program that Ctrl-Z or SIGSTOP caught holding it. */
+// Takes the fabric's lock, even from a program that Ctrl-Z or SIGSTOP caught holding it.
 #include "unstick.h"
 
 #include <signal.h>
 
-#include "fabric/store.h"
+#include "cmd/smaagent/fabric/store.h"
 #include "libcommon/util.h"
 
 enum {
@@ -28,8 +28,7 @@ static bool proc_file_has(pid_t thread, const char *file, const char *text)
 	return found;
 }
 
-/* The number may be from another PID namespace, so its process must also have this fabric mapped.
- */
+/* The number may be from another PID namespace, so its process must also map this fabric. */
 static bool is_stopped_client(const struct fabric *fabric, pid_t thread)
 {
 	return thread > 0 && proc_file_has(thread, "status", "State:\tT") &&

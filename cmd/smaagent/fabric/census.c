@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-/* Counts of what a fabric has now. */
+// Counts of what a fabric has now.
 #include "census.h"
 
-#include "fabric/issm.h"
-#include "fabric/slot.h"
+#include "issm.h"
+#include "slot.h"
 
 struct census census_take(struct fabric *fabric)
 {
@@ -12,7 +12,7 @@ struct census census_take(struct fabric *fabric)
 	slots_reap(fabric);
 	issm_refresh_all(fabric);
 	for (uint32_t i = 0; i < fabric->header->slot_top; i++)
-		census.clients += fabric->slots[i].kind != SLOT_FREE;
+		census.clients += slot_is_attached(&fabric->slots[i]);
 	for (uint32_t i = 0; i < fabric->header->size.ports; i++) {
 		struct port *port = &fabric->ports[i], *peer = port_peer(fabric, port);
 

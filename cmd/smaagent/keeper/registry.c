@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-/* The folder in which a user's fabrics live. */
+// The folder in which a user's fabrics live.
 #include "registry.h"
 
 #include <dirent.h>
@@ -10,8 +10,9 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "fabric/store.h"
+#include "cmd/smaagent/fabric/store.h"
 #include "libcommon/message.h"
+#include "unstick.h"
 
 /* Only folders with this ending are ever removed, whatever else SMAAGENT_DIR holds. */
 #define SUFFIX ".fabric"
@@ -121,6 +122,8 @@ static void bury(const char *path)
 	struct fabric *fabric;
 
 	if (!fabric_open(path, &fabric)) {
+		lock_despite_stopped_holder(fabric);
+		fabric_unlock(fabric);
 		fabric_stop(fabric);
 		fabric_close(fabric);
 	}

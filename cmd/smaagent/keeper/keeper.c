@@ -1,21 +1,21 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-/* The process that owns a fabric. */
+// The process that owns a fabric.
 #include "keeper.h"
 
 #include <errno.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "census.h"
-#include "fabric/issm.h"
-#include "fabric/link.h"
-#include "fabric/routing.h"
-#include "fabric/slot.h"
-#include "fabric/timers.h"
-#include "fabric/traps.h"
+#include "cmd/smaagent/fabric/census.h"
+#include "cmd/smaagent/fabric/issm.h"
+#include "cmd/smaagent/fabric/link.h"
+#include "cmd/smaagent/fabric/routing.h"
+#include "cmd/smaagent/fabric/slot.h"
+#include "cmd/smaagent/fabric/timers.h"
+#include "cmd/smaagent/fabric/traps.h"
+#include "cmd/smaagent/recorder.h"
 #include "launch.h"
 #include "libcommon/message.h"
-#include "recorder.h"
 #include "unstick.h"
 
 enum {
