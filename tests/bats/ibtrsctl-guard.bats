@@ -209,6 +209,25 @@ echo 1 > /sys/block/rnbd1/rnbd/remap_device" recover
 	refuses 'not a size' resize rnbd0 16E
 }
 
+@test "remap --force unmaps nothing that it could not map again" {
+	refuses 'give --port' remap --force rnbd0
+	writes "echo normal > /sys/block/rnbd0/rnbd/unmap_device
+echo 'dest_port=99 sessname=vm path=$A path=$B device_path=/dev/vg/vm access_mode=rw' > /sys/class/rnbd-client/ctl/map_device
+echo mi > $CLIENT/vm/mpath_policy
+echo -1 > $CLIENT/vm/max_reconnect_attempts" remap --force --port 99 rnbd0
+	add_path ip:fe80::1@ip:fd00::2 hca0
+	refuses 'none link-local' remap --force --port 99 rnbd0
+	rm "$TREE/sys/block/rnbd0/rnbd/access_mode"
+	refuses 'could not all be read' remap --force --port 99 rnbd0
+}
+
+@test "readd-path removes a path that is down only once it has shown that it can connect" {
+	files() { dry readd-path vm "$B" "$@" | sed 's|.*/||' | xargs; }
+	add_path "$B" hca1 state=disconnected
+	assert_equal "$(files)" 'reconnect remove_path add_path'
+	assert_equal "$(files --force)" 'remove_path add_path'
+}
+
 @test "a saved tree is never written to" {
 	run -1 ibtrsctl --sysroot "$TREE" set vm --max-reconnects 3
 	assert_contains "$output" 'is a saved tree'

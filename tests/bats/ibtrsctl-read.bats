@@ -42,12 +42,13 @@ built() { ibtrsctl --sysroot "$TREE" "$@"; }
 }
 
 @test "names with control codes, a formula or broken UTF-8 stay text" {
-	local command
+	local command disks=0
 	for name in $'a\e[2J\nb' '=cmd|x' $'\xff\xfe'; do
 		add_session rtrs-client "$name"
 		add_path ip:10.0.0.1@ip:10.0.0.2 $'h\e' state=disconnected
+		add_disk rnbd $((++disks)) "$name" "$name"
 	done
-	for command in list stats sessions show check 'recover -n'; do
+	for command in list stats sessions show devices check 'recover -n'; do
 		# shellcheck disable=SC2086
 		run built $command
 		refute_contains "$output" $'\e'
@@ -234,6 +235,23 @@ ibtrs,ip:10.0.0.3,ip:10.0.0.2,3,,90,30,3'
 	wait "$pid"
 }
 
+@test "tables fit 80 columns, and 100 with GIDs" {
+	add_session rtrs-client vm1@store
+	add_path ip:10.1.0.1@ip:10.1.0.2 mlx5_0
+	add_disk rnbd 0 vm1@store /dev/vg/vm1
+	widest() { for command in list stats sessions devices show; do built $command; done | wc -L; }
+	(($(widest) <= 80))
+	add_path gid:fe80:0000:0000:0000:b859:9f03:00d4:1c2a@gid:fe80:0000:0000:0000:b859:9f03:00d4:1c2b mlx5_0
+	assert_contains "$(built)" 'fe80::b859:9f03:d4:1c2a@fe80::b859:9f03:d4:1c2b '
+	widest() { for command in list stats; do built $command; done | wc -L; }
+	(($(widest) <= 100))
+}
+
+@test "a closed pipe ends --watch quietly" {
+	recorded stats --watch 0.01 2>"$BATS_TEST_TMPDIR/errors" | head -n 1
+	assert_equal "$(<"$BATS_TEST_TMPDIR/errors")" ''
+}
+
 @test "a full disk is a failure" {
 	full() { recorded "$@" >/dev/full; }
 	for command in list show devices; do
@@ -243,11 +261,26 @@ ibtrs,ip:10.0.0.3,ip:10.0.0.2,3,,90,30,3'
 	run -3 full check six
 }
 
+# link_sessions NAME...: more names for the last session.
+link_sessions() { perl -e '$to = shift; symlink $to, $_ or die for @ARGV' "$SESSION" "${@/#/$TREE/sys/class/rtrs-client/}"; }
+
+@test "ten times the usual paths are listed in little memory" {
+	add_session rtrs-client s0
+	add_path ip:10.0.0.1@ip:10.0.0.2 hca0
+	link_sessions s{1..1639}
+	capped() (
+		is_sanitized || ulimit -v 65536
+		timeout 60 ibtrsctl --sysroot "$TREE" "$@"
+	)
+	assert_equal "$(capped list | wc -l)" 3281
+	assert_contains "$(capped check)" 'OK: 1640 sessions'
+}
+
 @test "listing 42 sessions and 164 paths takes under half of rnbd's 11,815 system calls" {
 	add_session rtrs-client s0
 	for path in 1 2 3 4; do add_path "ip:10.0.$path.1@ip:10.0.$path.2" hca0; done
-	for ((i = 1; i < 42; i++)); do cp -a "$SESSION" "$TREE/sys/class/rtrs-client/s$i"; done
-	rm -r "$SESSION"/paths/*
+	link_sessions s{1..40}
+	add_session rtrs-client bare
 	ASAN_OPTIONS=detect_leaks=0 strace -o "$BATS_TEST_TMPDIR/calls" ibtrsctl --sysroot "$TREE" >"$BATS_TEST_TMPDIR/out"
 	assert_equal "$(grep -c @ "$BATS_TEST_TMPDIR/out")" 164
 	(($(wc -l <"$BATS_TEST_TMPDIR/calls") < 11815 / 2))

@@ -5,8 +5,8 @@
 
 #include "libcommon/util.h"
 
-#include "cmd/ibtrsctl/address.h"
-#include "cmd/ibtrsctl/attribute.h"
+#include "cmd/ibtrsctl/state/address.h"
+#include "cmd/ibtrsctl/state/attribute.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 

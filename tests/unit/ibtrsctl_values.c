@@ -6,8 +6,8 @@
 
 #include "libcommon/util.h"
 
-#include "cmd/ibtrsctl/address.h"
-#include "cmd/ibtrsctl/attribute.h"
+#include "cmd/ibtrsctl/state/address.h"
+#include "cmd/ibtrsctl/state/attribute.h"
 #include "unit.h"
 
 static struct address parsed(const char *text)
@@ -100,6 +100,39 @@ static void counts_keep_all_64_bits(void **state)
 	}
 }
 
+static void counts_of_cpus_go_on_past_31_bits(void **state)
+{
+	(void)state;
+	assert_int_equal(row_sum("5 -2147483648 -1 \n9").value, 5 + 0x80000000ULL + UINT32_MAX);
+	assert_false(row_sum("5 -2147483649").known);
+	assert_false(row_sum("5 -").known);
+}
+
+// RTRS puts the port of a GID in the service ID, under RDMA_IB_IP_PS_IB.
+static void a_socket_address_gives_its_port(void **state)
+{
+	static const struct {
+		sa_family_t family;
+		uint8_t rest[sizeof(struct sockaddr_storage)];
+		const char *text;
+	} sockets[] = {
+		{ AF_INET, { 0x12, 0x34, 10, 1, 0, 2 }, "ip:10.1.0.2" },
+		{ AF_INET6, { 0x12, 0x34, [6] = 0xfd, [21] = 2 }, "ip:fd00::2" },
+		{ AF_IB,
+		  { 0xff, 0xff, [6] = 0xfe, 0x80, [21] = 2, [26] = 1, 0x3f, 0x12, 0x34 },
+		  "gid:fe80::2" },
+	};
+	char text[ADDRESS_TEXT_SIZE];
+	struct address address;
+
+	(void)state;
+	for (size_t i = 0; i < ARRAY_SIZE(sockets); i++) {
+		assert_int_equal(address_from_socket((const uint8_t *)&sockets[i], &address),
+				 0x1234);
+		assert_string_equal(address_format(&address, text), sockets[i].text);
+	}
+}
+
 static void sizes_are_exact_or_refused(void **state)
 {
 	uint64_t seed = 3, sectors;
@@ -129,6 +162,8 @@ int main(void)
 		cmocka_unit_test(every_spelling_is_the_same_address),
 		cmocka_unit_test(near_misses_are_neither_addresses_nor_names),
 		cmocka_unit_test(counts_keep_all_64_bits),
+		cmocka_unit_test(counts_of_cpus_go_on_past_31_bits),
+		cmocka_unit_test(a_socket_address_gives_its_port),
 		cmocka_unit_test(sizes_are_exact_or_refused),
 	};
 

@@ -13,7 +13,7 @@ setup_file() {
 	assert_contains "$output" 'modprobe rnbd-client'
 	lab_add_device rtrs0 rxe 10.81.0.1
 	lab_add_device rtrs1 rxe 10.82.0.1
-	modprobe brd rd_nr=3 rd_size=8192
+	modprobe brd rd_nr=4 rd_size=8192
 	# Each path allocates its queue of buffers, which is slow under emulation.
 	modprobe rtrs-server sess_queue_depth=16
 	modprobe -a rnbd-server rnbd-client
@@ -29,16 +29,21 @@ teardown() {
 teardown_file() {
 	ibtrsctl unmap -qf --session vm
 	modprobe -r rnbd-client rnbd-server brd
-	lab_remove_device rtrs0 rtrs1
+	lab_remove_device rtrs0 rtrs1 doomed
 }
 
-column() { ibtrsctl list --client --csv --no-headings -o "$@" | xargs; }
+# column COLUMNS [SELECTION...]: of the client's paths; by default those of vm.
+column() {
+	(($# > 1)) || set -- "$1" vm
+	ibtrsctl list --client --csv --no-headings -o "$@" | xargs
+}
+
 can_read() { dd if="$1" of=/dev/null bs=4k count=1 iflag=direct status=none; }
 side_is_gone() { [[ ! -e /sys/class/rtrs-server/side ]]; }
 map_side() { lab_wait side_is_gone && ibtrsctl map side "$@"; }
 
 shows_writes() {
-	[[ $(ibtrsctl stats -c --watch 1 --count 1 --csv --no-headings -o write_iops) == *[1-9]* ]]
+	[[ $(ibtrsctl stats -c --watch 0.2 --count 1 --csv --no-headings -o write_iops) == *[1-9]* ]]
 }
 
 # Writes fresh data and reads it back, past the page cache, until told to stop.
@@ -63,13 +68,43 @@ carry_io() {
 	ibtrsctl check --min-paths 2 vm
 }
 
+# The kernel takes 30 s to let go of the device, so that runs behind the other tests.
+@test "ibtrsctl: list, stats, check and wait go on while an RDMA device is removed" {
+	local watcher poller
+	cd "$BATS_TEST_TMPDIR"
+	lab_add_device doomed rxe 10.83.0.1
+	ibtrsctl map doomed /dev/ram3 10.81.0.1 10.83.0.1 >disk
+	poll() {
+		until [[ -e stop ]]; do
+			ibtrsctl list || return
+			ibtrsctl check || (($? == 1)) || return
+		done
+	}
+	ibtrsctl stats -c --watch 0.02 --csv -o hca,state >watched 2>>errors 3>&- &
+	watcher=$!
+	poll >polled 2>>errors 3>&- &
+	poller=$!
+	lab_wait test -s watched -a -s polled
+	{ rdma link delete doomed && touch "$BATS_FILE_TMPDIR/removed"; } &>/dev/null 3>&- &
+	lab_wait grep -q doomed,disconnected watched
+	lab_wait grep -q 'WARNING: doomed has 1 of 2 paths' polled
+	run -1 ibtrsctl wait -c -t 0.1 --hca doomed doomed
+	assert_contains "$output" 'no path is connected'
+	can_read "$(<disk)"
+	touch stop
+	kill -INT "$watcher"
+	wait "$watcher"
+	wait "$poller"
+	assert_equal "$(<errors)" ''
+}
+
 @test "ibtrsctl: checksummed I/O goes on while paths and statistics are changed" {
 	local io step rounds=$BATS_TEST_TMPDIR/rounds
 	carry_io 3>&- &
 	io=$!
-	for step in "disconnect -c vm $A" 'recover' 'reset -c vm' 'reconnect vm' "remove-path vm $B" \
-		'add-path vm 10.82.0.1' 'disconnect -c --hca rtrs1:1' "reconnect vm $B" \
-		"readd-path vm $A" "disconnect -s vm $A" 'recover vm' 'reset -c vm' 'reset -s vm'; do
+	for step in 'reset -c vm' "remove-path vm $B" 'add-path vm 10.82.0.1' \
+		'disconnect -c --hca rtrs1:1' 'reconnect vm' "readd-path vm $A" "disconnect -s vm $A" \
+		'recover vm' 'reset -c vm' 'reset -s vm'; do
 		: >"$rounds"
 		# shellcheck disable=SC2086
 		ibtrsctl $step
@@ -83,21 +118,11 @@ carry_io() {
 	assert_equal "$(column state,inflight)" 'connected,0 connected,0'
 }
 
-@test "ibtrsctl: reset clears the counters of the selected side" {
-	can_read "$DISK"
-	ibtrsctl reconnect vm "$A"
-	ibtrsctl reset --client vm
-	assert_equal "$(column read_count,write_bytes,reconnects)" '0,0,0 0,0,0'
-	assert_matches "$(ibtrsctl sessions -s --csv --no-headings -o read_count)" '^[1-9]'
-	ibtrsctl reset --server --all
-	assert_equal "$(ibtrsctl sessions -s --csv --no-headings -o read_count)" 0
-}
-
 @test "ibtrsctl: the last path is protected, and recover mends a session cut by force" {
 	run -1 ibtrsctl disconnect -c vm
 	run -1 ibtrsctl disconnect -s vm
 	ibtrsctl disconnect -c vm "$A"
-	run -1 ibtrsctl check -c
+	run -1 ibtrsctl check -c vm
 	for command in disconnect remove-path reconnect readd-path; do
 		run -1 ibtrsctl "$command" -c vm "$B"
 		assert_contains "$output" 'no other working path'
@@ -106,14 +131,15 @@ carry_io() {
 
 	ibtrsctl disconnect -c --force vm "$B"
 	run ! can_read "$DISK"
-	run -2 ibtrsctl check -c
+	run -2 ibtrsctl check -c vm
 	assert_contains "$output" "vm has ${DISK#/dev/} closed"
 	run -1 ibtrsctl wait -c -t 0.2 vm
 	run -1 ibtrsctl remap "$DISK"
 	assert_contains "$output" "run 'ibtrsctl recover'"
-	ibtrsctl recover
+	run -0 ibtrsctl recover vm
+	assert_equal "$output" "vm $A: connected"$'\n'"vm $B: connected"$'\n'"vm ${DISK#/dev/}: open"
 	can_read "$DISK"
-	run -0 ibtrsctl recover
+	run -0 ibtrsctl recover vm
 	assert_contains "$output" 'nothing is broken'
 }
 
@@ -125,21 +151,29 @@ carry_io() {
 	first=$!
 	ibtrsctl disconnect -c vm "$B" 3>&- {lock}>&- &
 	second=$!
-	sleep 0.5
+	has_lock_open() { [[ $(readlink "/proc/$1/fd/"*) == *ibtrsctl.lock* && $(<"/proc/$1/comm") == ibtrsctl ]]; }
+	lab_wait has_lock_open "$first"
+	lab_wait has_lock_open "$second"
 	assert_equal "$(column state)" 'connected connected'
 	exec {lock}>&-
 	wait "$first" || ((++failures))
 	wait "$second" || ((++failures))
 	assert_equal "$failures" 1
 	can_read "$DISK"
-	ibtrsctl recover
+
+	# A slow write shows progress, on a terminal.
+	run -0 script -qec 'ibtrsctl recover vm' /dev/null
+	assert_contains "$output" 'waiting 0 s: vm ip:'
 }
 
-@test "ibtrsctl: a slow write shows progress on a terminal only" {
-	run -0 script -qec "ibtrsctl reconnect vm $A" /dev/null
-	assert_contains "$output" "waiting 0 s: vm $A"
-	run -0 ibtrsctl reconnect vm "$A"
-	assert_equal "$output" "vm $A: connected"
+@test "ibtrsctl: reset clears the counters of the selected side" {
+	can_read "$DISK"
+	assert_matches "$(ibtrsctl sessions -c vm --csv --no-headings -o read_count,reconnects)" '^[1-9].*,[1-9]'
+	ibtrsctl reset --client vm
+	assert_equal "$(column read_count,write_bytes,reconnects)" '0,0,0 0,0,0'
+	assert_matches "$(ibtrsctl sessions -s vm --csv --no-headings -o read_count)" '^[1-9]'
+	ibtrsctl reset --server --all
+	assert_equal "$(ibtrsctl sessions -s vm --csv --no-headings -o read_count)" 0
 }
 
 @test "ibtrsctl: set changes the policy and the limit" {
@@ -185,6 +219,7 @@ carry_io() {
 	assert_equal "$(column path --host second)" "$B"
 	ibtrsctl map 'q"ü,=@far' /dev/ram1 '[FD00:0081:0::1]' --access ro
 	assert_equal "$(column path --host far)" ip:fd00:81::1@ip:fd00:81::1
+	ibtrsctl remap --force --session 'q"ü,=@far'
 	ibtrsctl unmap --session 'q"ü,=@far'
 }
 
@@ -226,6 +261,19 @@ carry_io() {
 	assert_equal "$(ibtrsctl devices -c side --csv --no-headings -o access)" migration
 }
 
+@test "ibtrsctl: remap --force stops at the first device that the server has lost, and says how to map it" {
+	local link=/dev/ibtrsctl-test
+	ln -s ram1 "$link"
+	map_side "$link" 10.81.0.1
+	ibtrsctl map side /dev/ram2
+	rm "$link"
+	run -1 ibtrsctl remap --force --session side
+	assert_matches "$output" 'left rnbd. alone'
+	ln -s ram1 "$link"
+	can_read "$(eval "$(grep '^ibtrsctl map' <<<"$output")")"
+	rm "$link"
+}
+
 @test "ibtrsctl: remap reopens a device that the kernel could not" {
 	local disk link=/dev/ibtrsctl-test
 	ln -s ram1 "$link"
@@ -256,6 +304,32 @@ carry_io() {
 	assert_equal "$(<"$BATS_TEST_TMPDIR/errors")" ''
 }
 
+@test "ibtrsctl: a signal takes effect only after the second write of a pair" {
+	# strace delivers the signal as the first write returns.
+	interrupted() {
+		run -143 strace -o /dev/null -e trace=write -e inject=write:signal=TERM:when=1 ibtrsctl "$@"
+	}
+	interrupted readd-path vm "$A"
+	assert_equal "$(column path,state)" "$A,connected $B,connected"
+	interrupted resize "$DISK" 1G
+	assert_equal "$(blockdev --getsz "$DISK")" 16384
+	interrupted remap --force "$DISK"
+	can_read "$DISK"
+}
+
+@test "ibtrsctl: a path outlives its RDMA device, and can be replaced when that is back" {
+	local waiter
+	lab_wait test -e "$BATS_FILE_TMPDIR/removed"
+	assert_equal "$(column session,state --hca doomed)" doomed,disconnected
+	ibtrsctl wait -c doomed 10.83.0.1 3>&- &
+	waiter=$!
+	rdma link add doomed type rxe netdev net-doomed
+	run -1 ibtrsctl check -c doomed
+	ibtrsctl readd-path --force --hca doomed
+	wait "$waiter"
+	ibtrsctl unmap --session doomed
+}
+
 @test "ibtrsctl: reconnect keeps the working path when the other does not come back" {
 	ibtrsctl disconnect -c vm "$A"
 	ip address flush dev net-rtrs0
@@ -264,5 +338,20 @@ carry_io() {
 	assert_contains "$output" "$B: refused"
 	assert_equal "$(column state)" 'disconnected connected'
 	assert_matches "$(column failed_reconnects vm "$A")" '^[1-9]'
+	run -1 ibtrsctl readd-path vm "$A"
+	assert_contains "$output" "$A: kept"
+	assert_equal "$(column path)" "$A $B"
+	can_read "$DISK"
+}
+
+@test "ibtrsctl: remap --force finds the server's port, and refuses a wrong one" {
+	ibtrsctl unmap --session vm
+	modprobe -r rnbd-server
+	modprobe rtrs-server sess_queue_depth=16
+	modprobe rnbd-server port_nr=4321
+	ibtrsctl map vm /dev/ram0 10.82.0.1 --port 4321
+	run -1 ibtrsctl remap --force --port 1234 "$DISK"
+	assert_contains "$output" "the server's port is 4321"
+	ibtrsctl remap --force "$DISK"
 	can_read "$DISK"
 }

@@ -1,0 +1,186 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+// check: a monitoring plugin for dead sessions and lost redundancy.
+#include <stdarg.h>
+#include <stdlib.h>
+
+#include "cmd/ibtrsctl/commands.h"
+#include "cmd/ibtrsctl/state/device.h"
+#include "cmd/ibtrsctl/state/session.h"
+
+// The first line is all that a pager shows; the other findings follow on lines of their own.
+#define FINDINGS_IN_SUMMARY 3
+
+struct finding {
+	enum check_status status;
+	char *words;
+};
+
+struct check {
+	struct machine machine;
+	struct args names; // empty for all sessions
+	size_t min_paths;
+	struct finding *findings;
+	size_t finding_count, finding_capacity;
+	size_t sessions, paths, connected;
+};
+
+PRINTF_LIKE(4, 5)
+static void find(struct check *check, enum check_status status, const char *session,
+		 const char *format, ...)
+{
+	char words[512];
+	va_list args;
+
+	va_start(args, format);
+	vsnprintf(words, sizeof(words), format, args);
+	va_end(args);
+	check->findings = grow_array(check->findings, check->finding_count,
+				     &check->finding_capacity, sizeof(*check->findings));
+	check->findings[check->finding_count++] =
+		(struct finding){ status, xasprintf("%s %s", session, words) };
+}
+
+static bool is_checked(const struct check *check, const char *session)
+{
+	for (size_t i = 0; i < check->names.count; i++)
+		if (!strcmp(session, check->names.values[i]))
+			return true;
+	return !check->names.count;
+}
+
+static void check_session(struct check *check, const struct session *session)
+{
+	const char *side = is_client(session->layout) ? "" : " on the server";
+	const size_t connected = session_connected_paths(session);
+	const char *name = session->name;
+
+	check->sessions++;
+	check->paths += session->path_count;
+	check->connected += connected;
+	if (!session_state_is_known(session))
+		find(check, CHECK_UNKNOWN, name, "cannot be read%s", side);
+	else if (!connected)
+		find(check, CHECK_CRITICAL, name, "has no connected path%s", side);
+	else if (connected < session->path_count)
+		find(check, CHECK_WARNING, name, "has %zu of %zu paths connected%s", connected,
+		     session->path_count, side);
+	else if (connected < check->min_paths)
+		find(check, CHECK_WARNING, name, "has %zu of the %zu paths required%s", connected,
+		     check->min_paths, side);
+
+	// A write to reset_all during I/O takes the count below zero, and it stays wrong.
+	for_each_path(path, session)
+		if (path->counters[INFLIGHT].value > INT32_MAX)
+			find(check, CHECK_WARNING, name,
+			     "has a corrupt inflight count on %s (readd-path mends it)",
+			     path->name);
+}
+
+static void check_all(struct check *check)
+{
+	struct sessions sessions;
+	struct devices devices;
+
+	sessions_scan(&check->machine, NULL, &sessions);
+	for_each_session(session, &sessions)
+		if (is_checked(check, session->name))
+			check_session(check, session);
+	for (size_t i = 0; i < check->names.count; i++) {
+		bool exists = false;
+
+		for_each_session(session, &sessions)
+			exists |= !strcmp(session->name, check->names.values[i]);
+		if (!exists)
+			find(check, CHECK_CRITICAL, check->names.values[i], "does not exist");
+	}
+	sessions_free(&sessions);
+
+	devices_scan(&check->machine, NULL, &devices);
+	for_each_device(device, &devices)
+		if (device_is_closed(device) && is_checked(check, device->session))
+			find(check, CHECK_CRITICAL, device->session, "has %s closed", device->name);
+	devices_free(&devices);
+	if (check->machine.incomplete)
+		find(check, CHECK_UNKNOWN, "sysfs", "could not all be read");
+}
+
+// A bar would start the performance data.
+static void add_finding(struct text *text, const char *before, const char *words)
+{
+	const size_t start = text->length;
+
+	text_add(text, before);
+	text_terminal(text, words);
+	for (size_t i = start; i < text->length; i++)
+		if (text->data[i] == '|')
+			text->data[i] = '?';
+}
+
+static enum check_status print_result(struct check *check)
+{
+	static const enum check_status worst_first[] = { CHECK_CRITICAL, CHECK_UNKNOWN,
+							 CHECK_WARNING };
+	static const char *const names[] = { "OK", "WARNING", "CRITICAL", "UNKNOWN" };
+	struct text summary = { 0 }, more = { 0 };
+	enum check_status status = CHECK_OK;
+	size_t shown = 0;
+
+	for (size_t i = 0; i < ARRAY_SIZE(worst_first); i++) {
+		for (size_t j = 0; j < check->finding_count; j++) {
+			const struct finding *finding = &check->findings[j];
+
+			if (finding->status != worst_first[i])
+				continue;
+			status = shown ? status : finding->status;
+			if (shown < FINDINGS_IN_SUMMARY)
+				add_finding(&summary, shown ? "; " : "", finding->words);
+			else
+				add_finding(&more, "\n", finding->words);
+			shown++;
+			free(finding->words);
+		}
+	}
+	if (shown > FINDINGS_IN_SUMMARY)
+		text_printf(&summary, "; and %zu more", shown - FINDINGS_IN_SUMMARY);
+	if (!shown)
+		text_printf(&summary, "%zu session%s, %zu path%s connected", check->sessions,
+			    check->sessions == 1 ? "" : "s", check->paths,
+			    check->paths == 1 ? "" : "s");
+	printf("RTRS %s: %s | sessions=%zu paths=%zu connected=%zu%s\n", names[status],
+	       text_string(&summary), check->sessions, check->paths, check->connected,
+	       text_string(&more));
+	text_free(&summary);
+	text_free(&more);
+	free(check->findings);
+	return status;
+}
+
+int cmd_check(int argc, const char **argv)
+{
+	struct check check = { 0 };
+	char *min_paths = NULL;
+	const struct poptOption options[] = {
+		{ "min-paths", 0, POPT_ARG_STRING, &min_paths, 0,
+		  "warn of a session with fewer connected paths", "N" },
+		MACHINE_OPTIONS(&check.machine),
+		POPT_TABLEEND,
+	};
+	const struct cli cli = {
+		.usage = "[OPTION...] [SESSION...]",
+		.about =
+			"Exit 0 if all is well, 1 if a path is lost, 2 if a session is dead, 3 if unknown.",
+		.options = options,
+		.examples = "  ibtrsctl check --min-paths 2\n"
+			    "  ibtrsctl check vm1@store vm2@store    these must exist\n",
+		.max_args = ANY_ARGS,
+	};
+
+	check.names = cli_parse(&cli, argc, argv);
+	check.min_paths = min_paths ? option_uint("--min-paths", min_paths, 1, UINT16_MAX) : 1;
+	if (machine_open(&check.machine)) {
+		printf("RTRS UNKNOWN: no RTRS driver was found\n");
+		return CHECK_UNKNOWN;
+	}
+	check_all(&check);
+	return (int)print_result(&check);
+}
