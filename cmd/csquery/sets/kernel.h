@@ -42,7 +42,7 @@ struct qp_sets {
 	size_t room;
 };
 
-/* Free @sets in any case. After -EMSGSIZE, for a set too large, the socket is of no more use. */
+/* The caller frees @sets in any case. -EMSGSIZE if a set is too large for the kernel to list. */
 int kernel_sets(const struct kernel_port *port, struct qp_sets *sets);
 /* Looks up the owners of the QPs, which the kernel names only for a set that gathers by PID. */
 int kernel_find_owners(const struct kernel_port *port, struct qp_sets *sets);

@@ -106,12 +106,6 @@ static int find_ports(struct port_list *list, const struct selection *selection)
 	return -ENODEV;
 }
 
-/* No other port would fare better. */
-static bool is_final(int failure)
-{
-	return failure == -EPERM || failure == -EMSGSIZE;
-}
-
 static int run_rounds(const struct action *action, const struct port_list *list,
 		      struct set_request *request, const struct set_options *options)
 {
@@ -125,14 +119,14 @@ static int run_rounds(const struct action *action, const struct port_list *list,
 			time_limit_set(time_limit_parse(options->timeout), ENDS_IN_FAILURE);
 		if (output_is_table(&options->output))
 			watch_clear_screen(&watch);
-		for (size_t i = 0; i < list->count && !is_final(failure); i++) {
+		for (size_t i = 0; i < list->count && failure != -EPERM; i++) {
 			int err = action->run(&list->ports[i], request);
 
 			failure = err ? err : failure;
 		}
 		output_flush(request->output);
 		time_limit_set(0, ENDS_IN_FAILURE);
-	} while (!is_final(failure) && watch_next(&watch));
+	} while (watch_next(&watch));
 	if (!failure && !request->matches && action->if_none)
 		complain("%s", action->if_none);
 	return failure;
