@@ -53,12 +53,12 @@ round_seconds() { # tree, rounds
 	wait $pid || true
 }
 
-# The files that both read, as read-files takes them.
-list_files() { # tree
+# The files that csquery reads in each round, as read-files takes them.
+list_files() { # tree, and more files of each device
 	local device
 	for device in "$1"/sys/class/infiniband/*; do
-		printf '%s\n' "$device/" fw_ver board_id hca_type \
-			"$device/ports/1/" state phys_state rate "$device/ports/1/counters/"
+		(($# == 1)) || printf '%s\n' "$device/" "${@:2}"
+		printf '%s\n' "$device/ports/1/" {,phys_}state rate link_layer "$device/ports/1/counters/"
 		ls "$device/ports/1/counters"
 	done
 }
@@ -77,6 +77,7 @@ for adapters in 1 8 80; do
 		"$(jq -n "$(cpu_seconds "read-files $rounds <files") / $rounds")" 'node_exporter, a scrape' "$scrape"
 	row "csquery --prometheus, with start-up, $adapters-port host, CPU" s \
 		"$(run_seconds --sysroot "$TREE-pma" --prometheus)" 'node_exporter, a scrape' "$scrape"
+	list_files "$TREE-pma" fw_ver board_id hca_type >files
 	row "  the limit: a process that does so once" s \
 		"$(RUNS=${RUNS:-50} cpu_seconds 'read-files 1 <files')" 'node_exporter, a scrape' "$scrape"
 	for options in list --all --json --csv --prometheus '--json --state=state' ports describe \
