@@ -34,8 +34,9 @@ size_t capture_note_encode(const struct mad_event *event, uint8_t note[NOTE_MAX]
 	store_be16(note + AT_PKEY_INDEX, event->pkey_index);
 	note[AT_COMM_LENGTH] = (uint8_t)comm;
 	note[AT_DEVICE_LENGTH] = (uint8_t)device;
-	memcpy(note + NOTE_FIXED_SIZE, event->comm, comm);
-	memcpy(note + NOTE_FIXED_SIZE + comm, event->device, device);
+	// Copies of a fixed size are a few moves. What they bring past the end does not count.
+	memcpy(note + NOTE_FIXED_SIZE, event->comm, sizeof(event->comm));
+	memcpy(note + NOTE_FIXED_SIZE + comm, event->device, sizeof(event->device));
 	return NOTE_FIXED_SIZE + comm + device;
 }
 

@@ -6,6 +6,7 @@
 #include <fcntl.h>
 #include <infiniband/umad_types.h>
 #include <stdlib.h>
+#include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -36,30 +37,32 @@ struct capture_writer {
 	struct named_port ports[NAMED_PORTS_MAX];
 };
 
-static void add_u32(struct text *out, uint32_t value)
+static inline void add_u32(struct text *out, uint32_t value)
 {
 	text_bytes(out, (const char *)&value, sizeof(value));
 }
 
-static void add_u16_pair(struct text *out, uint16_t first, uint16_t second)
+static inline void add_u16_pair(struct text *out, uint16_t first, uint16_t second)
 {
 	text_bytes(out, (const char *)(const uint16_t[]){ first, second }, 4);
 }
 
-static void add_padded(struct text *out, const void *bytes, size_t length)
+// Takes in bytes that were built in place.
+static inline void add_padded(struct text *out, size_t length)
 {
-	text_bytes(out, bytes, length);
-	memset(text_reserve(out, 4), 0, 4);
-	out->length += pad_to_4(length) - length;
+	memset(text_reserve(out, length + 4) + length, 0, 4);
+	out->length += pad_to_4(length);
 }
 
-static void add_option(struct text *out, enum pcapng_option code, const void *bytes, size_t length)
+static inline void add_option(struct text *out, enum pcapng_option code, const void *bytes,
+			      size_t length)
 {
 	add_u16_pair(out, code, (uint16_t)length);
-	add_padded(out, bytes, length);
+	memcpy(text_reserve(out, length), bytes, length);
+	add_padded(out, length);
 }
 
-static void add_time(struct text *out, int64_t ns)
+static inline void add_time(struct text *out, int64_t ns)
 {
 	add_u32(out, (uint32_t)((uint64_t)ns >> 32));
 	add_u32(out, (uint32_t)ns);
@@ -133,7 +136,7 @@ static uint32_t interface_of(struct capture_writer *writer, const struct mad_eve
 
 #define WIRE_MAX (LRH_SIZE + GRH_SIZE + BTH_SIZE + DETH_SIZE + MAD_SIZE + ICRC_SIZE + VCRC_SIZE)
 
-// Fills a zeroed buffer and returns the packet's length. The CRCs stay zero.
+// Returns the packet's length. The CRCs are zero.
 static size_t build_packet(const struct mad_event *event, bool show_keys, uint8_t wire[WIRE_MAX])
 {
 	const bool global = event->known & (MAD_HAS_SGID | MAD_HAS_DGID | MAD_HAS_GRH);
@@ -157,12 +160,14 @@ static size_t build_packet(const struct mad_event *event, bool show_keys, uint8_
 		memcpy(grh + 8, event->sgid, 16);
 		memcpy(grh + 24, event->dgid, 16);
 	}
+	memset(bth, 0, BTH_SIZE);
 	bth[0] = BTH_UD_SEND_ONLY;
 	store_be16(bth + 2, event->known & MAD_HAS_PKEY ? event->pkey : 0xffff);
 	store_be32(bth + 4, event->dest_qp & 0xffffff);
 	store_be32(deth, event->dest_qp ? UMAD_QKEY : 0);
 	store_be32(deth + 4, event->src_qp & 0xffffff);
 	memcpy(mad, event->mad, MAD_SIZE);
+	memset(mad + MAD_SIZE, 0, ICRC_SIZE + VCRC_SIZE);
 	if (!show_keys)
 		mad_hide_keys(mad);
 	return length + VCRC_SIZE;
@@ -177,7 +182,34 @@ static void build_erf_header(uint8_t *header, int64_t time_ns, size_t captured, 
 	header[8] = ERF_INFINIBAND;
 	header[9] = ERF_VARYING_LENGTH;
 	store_be16(header + 10, (uint16_t)(ERF_HEADER_SIZE + captured));
+	store_be16(header + 12, 0);
 	store_be16(header + 14, (uint16_t)length);
+}
+
+static void add_packet(struct text *out, const struct mad_event *event, bool show_keys)
+{
+	uint32_t lengths[2]; // captured, and on the wire
+	uint8_t *record =
+		(uint8_t *)text_reserve(out, sizeof(lengths) + ERF_HEADER_SIZE + WIRE_MAX) +
+		sizeof(lengths);
+	const size_t length = build_packet(event, show_keys, record + ERF_HEADER_SIZE);
+	const size_t captured =
+		event->missing ? length - VCRC_SIZE - ICRC_SIZE - event->missing : length;
+
+	lengths[0] = (uint32_t)(ERF_HEADER_SIZE + captured);
+	lengths[1] = (uint32_t)(ERF_HEADER_SIZE + length);
+	memcpy(record - sizeof(lengths), lengths, sizeof(lengths));
+	build_erf_header(record, event->time_ns, captured, length);
+	add_padded(out, sizeof(lengths) + lengths[0]);
+}
+
+static void add_note(struct text *out, const struct mad_event *event)
+{
+	uint8_t *option = (uint8_t *)text_reserve(out, 4 + NOTE_MAX);
+	const size_t length = capture_note_encode(event, option + 4);
+
+	add_u16_pair(out, OPTION_RDMAKIT, (uint16_t)length);
+	add_padded(out, length);
 }
 
 int capture_write(struct capture_writer *writer, const struct mad_event *event)
@@ -186,22 +218,15 @@ int capture_write(struct capture_writer *writer, const struct mad_event *event)
 	const uint32_t flags =
 		event->direction == MAD_DIRECTION_RX ? PACKET_FLAG_INBOUND : PACKET_FLAG_OUTBOUND;
 	struct text *out = &writer->pending;
-	uint8_t record[ERF_HEADER_SIZE + WIRE_MAX] = { 0 }, note[NOTE_MAX];
-	const size_t length = build_packet(event, writer->show_keys, record + ERF_HEADER_SIZE);
-	const size_t captured =
-		event->missing ? length - VCRC_SIZE - ICRC_SIZE - event->missing : length;
 	const size_t start =
 		begin_block(out, mad_event_is_packet(event) ? BLOCK_PACKET : BLOCK_SEND_OUTCOME);
 
 	add_u32(out, interface);
 	add_time(out, event->time_ns);
-	add_u32(out, (uint32_t)(ERF_HEADER_SIZE + captured));
-	add_u32(out, (uint32_t)(ERF_HEADER_SIZE + length));
-	build_erf_header(record, event->time_ns, captured, length);
-	add_padded(out, record, ERF_HEADER_SIZE + captured);
+	add_packet(out, event, writer->show_keys);
 	if (event->direction != MAD_DIRECTION_UNKNOWN)
 		add_option(out, OPTION_PACKET_FLAGS, &flags, sizeof(flags));
-	add_option(out, OPTION_RDMAKIT, note, capture_note_encode(event, note));
+	add_note(out, event);
 	end_block(out, start);
 	return out->length < WRITE_SIZE ? writer->error : capture_writer_flush(writer);
 }
@@ -242,10 +267,23 @@ int capture_writer_flush(struct capture_writer *writer)
 	return writer->error;
 }
 
+// Two writers would each overwrite the other's blocks. A file system may have no locks.
+static int take_over(int fd, const char *path)
+{
+	if (flock(fd, LOCK_EX | LOCK_NB) && errno == EWOULDBLOCK) {
+		complain("another capture is being written to %s; stop it or choose another name",
+			 path);
+		return -EBUSY;
+	}
+	// An older file of that name may have been readable by all.
+	fchmod(fd, 0600);
+	return ftruncate(fd, 0) ? complain_errno(-errno, "cannot empty %s", path) : 0;
+}
+
 static int create(const char *path)
 {
 	struct stat status;
-	int fd;
+	int fd, error;
 
 	if (!strcmp(path, "-")) {
 		if (!isatty(STDOUT_FILENO))
@@ -253,13 +291,13 @@ static int create(const char *path)
 		complain("will not write a capture to a terminal; pipe it to madsnoop -r -");
 		return -EINVAL;
 	}
-	fd = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0600);
+	fd = open(path, O_WRONLY | O_CREAT | O_CLOEXEC, 0600);
 	if (fd < 0)
 		return complain_errno(-errno, "cannot create %s", path);
-	// An older file of that name may have been readable by all.
-	if (!fstat(fd, &status) && S_ISREG(status.st_mode))
-		fchmod(fd, 0600);
-	return fd;
+	error = !fstat(fd, &status) && S_ISREG(status.st_mode) ? take_over(fd, path) : 0;
+	if (error)
+		close(fd);
+	return error ? error : fd;
 }
 
 int capture_writer_open(const char *path, bool show_keys, struct capture_writer **writer)

@@ -2,15 +2,14 @@
 /* Writes MAD events as pcapng; see docs/capture-format.md. */
 #pragma once
 
-#include <stdio.h>
-
 #include "mad_event.h"
 
 struct capture_writer;
 
 /*
- * "-" is stdout, unless that is a terminal. A file gets mode 0600. The header is flushed at once.
- * Keys are hidden unless show_keys. All of these return 0 or -errno, and say why the first time.
+ * "-" is stdout, unless that is a terminal. A file gets mode 0600, and has one writer at a time.
+ * The header is flushed at once. Keys are hidden unless show_keys. All of these return 0 or -errno,
+ * and say why the first time.
  */
 int capture_writer_open(const char *path, bool show_keys, struct capture_writer **writer);
 int capture_write(struct capture_writer *writer, const struct mad_event *event);

@@ -345,10 +345,17 @@ static void summarise_rep(struct text *text, const struct subject *subject)
 	summarise_ids(text, subject);
 }
 
-// RTU and DREP; also the messages that suggest a path, whose other fields stay as bytes.
+// RTU and DREP.
 static const struct field plain_fields[] = {
 	NESTED(NULL, 0, id_fields),
 	BYTES("PrivateData", 8, 224),
+	END,
+};
+
+// Neither the kernel nor rdma-core has the layout of the messages that suggest a path.
+static const struct field suggestion_fields[] = {
+	NESTED(NULL, 0, id_fields),
+	BYTES("Data", 8, 224),
 	END,
 };
 
@@ -448,7 +455,7 @@ const struct attribute cm_attributes[] = {
 	{ UMAD_CM_ATTR_SIDR_REP, "SIDR_REP", sidr_rep_fields, summarise_sidr_rep },
 	{ UMAD_CM_ATTR_LAP, "LAP", lap_fields, summarise_ids },
 	{ UMAD_CM_ATTR_APR, "APR", apr_fields, summarise_apr },
-	{ UMAD_CM_ATTR_SAP, "SAP", plain_fields, summarise_ids },
-	{ UMAD_CM_ATTR_SPR, "SPR", plain_fields, summarise_ids },
+	{ UMAD_CM_ATTR_SAP, "SAP", suggestion_fields, summarise_ids },
+	{ UMAD_CM_ATTR_SPR, "SPR", suggestion_fields, summarise_ids },
 	{ 0 },
 };

@@ -266,16 +266,3 @@ const struct attribute common_attributes[] = {
 	{ UMAD_ATTR_INFORM_INFO, "InformInfo", inform_info_fields, summarise_inform_info },
 	{ 0 },
 };
-
-// Named, but not decoded.
-const struct attribute congestion_attributes[] = {
-	{ IB_CC_ATTR_CONGESTION_INFO, "CongestionInfo" },
-	{ IB_CC_ATTR_CONGESTION_KEY_INFO, "CongestionKeyInfo" },
-	{ IB_CC_ATTR_CONGESTION_LOG, "CongestionLog" },
-	{ IB_CC_ATTR_SWITCH_CONGESTION_SETTING, "SwitchCongestionSetting" },
-	{ IB_CC_ATTR_SWITCH_PORT_CONGESTION_SETTING, "SwitchPortCongestionSetting" },
-	{ IB_CC_ATTR_CA_CONGESTION_SETTING, "CACongestionSetting" },
-	{ IB_CC_ATTR_CONGESTION_CONTROL_TABLE, "CongestionControlTable" },
-	{ IB_CC_ATTR_TIMESTAMP, "TimeStamp" },
-	{ 0 },
-};

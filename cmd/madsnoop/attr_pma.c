@@ -3,6 +3,8 @@
 #include "attribute.h"
 
 #define ALL_PORTS 0xff
+#define PORT_SAMPLES_RESULT_EXTENDED 0x1e
+#define QP1_DROPPED_AT 20 // libibmad 44 reads VL15Dropped for this
 #define PORT_SELECT LIBRARY(IB_PC_PORT_SELECT_F, IB_PC_COUNTER_SELECT_F)
 // Most attributes are the two selectors and then a run of counters.
 #define COUNTERS(first, end) ((const struct field[]){ PORT_SELECT, LIBRARY(first, (end)-1), END })
@@ -10,13 +12,20 @@
 
 static const struct field counters_fields[] = {
 	LIBRARY(IB_PC_FIRST_F, IB_PC_LAST_F - 1),
-	DEC("QP1Dropped", 20, 0, 16), // libibmad 44 reads VL15Dropped for this
+	DEC("QP1Dropped", QP1_DROPPED_AT, 0, 16),
 	END,
 };
 
 static const struct field extended_fields[] = {
 	LIBRARY(IB_PC_EXT_FIRST_F, IB_PC_EXT_LAST_F - 1),
 	LIBRARY(IB_PC_EXT_COUNTER_SELECT2_F, IB_PC_EXT_ERR_LAST_F - 1),
+	END,
+};
+
+static const struct field extended_samples_fields[] = {
+	LIBRARY(IB_PSR_TAG_F, IB_PSR_SAMPLE_STATUS_F),
+	DEC("ExtendedWidth", 4, 0, 2),
+	LIST(FIELD_DECIMAL, "Counters", 8, 64, 15),
 	END,
 };
 
@@ -54,7 +63,9 @@ static void summarise_counters(struct text *text, const struct subject *subject)
 			clean = false;
 		}
 	}
-	if (clean)
+	if (load_be16(subject->data + QP1_DROPPED_AT))
+		say_uint(text, " QP1Dropped=", load_be16(subject->data + QP1_DROPPED_AT));
+	else if (clean)
 		text_add(text, " no errors");
 }
 
@@ -73,6 +84,7 @@ const struct attribute pma_attributes[] = {
 	{ IB_GSI_PORT_SAMPLES_CONTROL, "PortSamplesControl",
 	  ONLY(IB_PSC_OPCODE_F, IB_PSC_LAST_F), summarise_port },
 	{ IB_GSI_PORT_SAMPLES_RESULT, "PortSamplesResult", ONLY(IB_PSR_TAG_F, IB_PSR_LAST_F) },
+	{ PORT_SAMPLES_RESULT_EXTENDED, "PortSamplesResultExtended", extended_samples_fields },
 	{ IB_GSI_PORT_RCV_ERROR_DETAILS, "PortRcvErrorDetails",
 	  COUNTERS(IB_PC_RCV_LOCAL_PHY_ERR_F, IB_PC_RCV_ERR_LAST_F), summarise_port },
 	{ IB_GSI_PORT_XMIT_DISCARD_DETAILS, "PortXmitDiscardDetails",

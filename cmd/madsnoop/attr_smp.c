@@ -74,8 +74,8 @@ static const char *speed2_words(uint64_t bits)
 const struct field port_info_fields[] = {
 	KEY("Mkey", 0, 8),
 	LIBRARY(IB_PORT_GID_PREFIX_F, IB_PORT_LINK_WIDTH_SUPPORTED_F),
-	WORDS("LinkWidthActive", 31, 0, 8,
-	      width_words), // libibmad prints a warning for some values
+	// libibmad prints a warning for some values of this one.
+	WORDS("LinkWidthActive", 31, 0, 8, width_words),
 	LIBRARY(IB_PORT_LINK_SPEED_SUPPORTED_F, IB_PORT_MKEY_PROT_BITS_F),
 	RESERVED,
 	LIBRARY(IB_PORT_LMC_F, IB_PORT_SUBN_TIMEOUT_F),
@@ -333,6 +333,12 @@ static const struct field led_info_fields[] = {
 	END,
 };
 
+// For the attributes whose layout is in neither libibmad nor rdma-core's headers.
+static const struct field undecoded_fields[] = {
+	BYTES("Data", 0, UMAD_LEN_SMP_DATA),
+	END,
+};
+
 const struct attribute smp_attributes[] = {
 	{ UMAD_SM_ATTR_PORT_INFO, NULL, port_info_fields, summarise_port_info },
 	{ UMAD_SM_ATTR_LINEAR_FT, NULL, linear_table_fields, summarise_linear_table },
@@ -353,8 +359,8 @@ const struct attribute smp_attributes[] = {
 	{ UMAD_SM_ATTR_LINK_SPD_WIDTH_TABLE, NULL, speed_width_pairs_fields },
 	{ UMAD_SM_ATTR_VENDOR_DIAG, NULL, vendor_diag_fields },
 	{ UMAD_SM_ATTR_LED_INFO, NULL, led_info_fields },
-	{ UMAD_SM_ATTR_VENDOR_MADS_TABLE },
-	{ UMAD_SM_ATTR_HIERARCHY_INFO },
-	{ UMAD_SM_ATTR_CABLE_INFO },
+	{ UMAD_SM_ATTR_VENDOR_MADS_TABLE, NULL, undecoded_fields },
+	{ UMAD_SM_ATTR_HIERARCHY_INFO, NULL, undecoded_fields },
+	{ UMAD_SM_ATTR_CABLE_INFO, NULL, undecoded_fields },
 	{ 0 },
 };

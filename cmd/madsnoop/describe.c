@@ -22,8 +22,19 @@ const uint8_t *attribute_data(const struct sighting *sighting)
 	case UMAD_CLASS_CM:
 	case UMAD_CLASS_VENDOR_RANGE1_START:
 		return mad + MAD_HEADER_SIZE;
-	default:
+	case UMAD_CLASS_SUBN_LID_ROUTED:
+	case UMAD_CLASS_SUBN_DIRECTED_ROUTE:
+	case UMAD_CLASS_PERF_MGMT:
+	case UMAD_CLASS_BM:
+	case UMAD_CLASS_DEVICE_MGMT:
+	case UMAD_CLASS_SNMP:
+	case UMAD_CLASS_DEVICE_ADM:
+	case UMAD_CLASS_BOOT_MGMT:
+	case UMAD_CLASS_BIS:
+	case UMAD_CLASS_CONG_MGMT:
 		return mad + CLASS_DATA_AT;
+	default: // only its vendor knows how long its header is
+		return NULL;
 	}
 }
 

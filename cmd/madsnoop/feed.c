@@ -61,13 +61,16 @@ WITH_PREFETCHW static int read_event(struct reader *reader, struct batch *batch)
 		return result;
 	if (!options->show_keys)
 		mad_hide_keys(sighting->event.mad);
-	pairing_add(reader->pairing, sighting);
-	sa_tables_add(reader->tables, sighting, &batch->windows[batch->count]);
+	if (!options->only_copies) {
+		pairing_add(reader->pairing, sighting);
+		sa_tables_add(reader->tables, sighting, &batch->windows[batch->count]);
+	}
 	sighting->kept = filter_keeps(&options->filter, sighting);
 	reader->totals.seen++;
 	reader->totals.kept += sighting->kept;
 	reader->totals.latest_ns = sighting->event.time_ns;
-	if (sighting->kept || options->gives_all || tells_of_nodes(sighting, &reader->last_origin))
+	if (sighting->kept || options->gives_all ||
+	    (!options->only_copies && tells_of_nodes(sighting, &reader->last_origin)))
 		batch_prefetch(batch, batch->count++, true);
 	return !options->count || reader->totals.kept < options->count;
 }

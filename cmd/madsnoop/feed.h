@@ -12,7 +12,8 @@ struct feed_options {
 	struct filter filter;
 	uint64_t count; /* of kept events to stop at; zero for no limit */
 	bool show_keys;
-	bool gives_all; /* or else only what the filter keeps and what names a node */
+	bool only_copies; /* nothing looks at more of a sighting than its event and kept */
+	bool gives_all;	  /* or else only what the filter keeps and what names a node */
 };
 
 /* Since the start. */

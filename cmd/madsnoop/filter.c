@@ -125,6 +125,12 @@ bool filter_allows(const struct filter *filter, enum filter_kind kind, uint64_t 
 	return passes(&filter->by_kind[kind], &(struct facts){ { { 0, number } }, 1 });
 }
 
+bool filter_needs_history(const struct filter *filter)
+{
+	return filter->slower_than_ns ||
+	       filter->kinds_given & (1U << FILTER_PID | 1U << FILTER_HOST);
+}
+
 bool filter_keeps(const struct filter *filter, const struct sighting *sighting)
 {
 	if (filter->errors && !event_is_error(&sighting->event))

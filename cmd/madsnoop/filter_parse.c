@@ -216,6 +216,15 @@ static void answer_help(const struct syntax *syntax, struct word *word)
 	text_free(&listing);
 }
 
+static _Noreturn void refuse(const struct syntax *syntax, struct word *word)
+{
+	if (!word->near.count && syntax->parse_name && syntax->largest > 1)
+		usage_error("%s: \"%s\" is not %s; \"%s help\" lists the names", syntax->option,
+			    word->text, syntax->what, syntax->option);
+	usage_error("%s: \"%s\" is not %s%s", syntax->option, word->text, syntax->what,
+		    near_hint(&word->near));
+}
+
 static void add_word(struct terms *terms, enum filter_kind kind, const char *text)
 {
 	const struct syntax *syntax = &syntaxes[kind];
@@ -231,8 +240,7 @@ static void add_word(struct terms *terms, enum filter_kind kind, const char *tex
 	else if (syntax->parse_name)
 		syntax->parse_name(&word);
 	if (terms->count == before)
-		usage_error("%s: \"%s\" is not %s%s", syntax->option, word.text, syntax->what,
-			    near_hint(&word.near));
+		refuse(syntax, &word);
 }
 
 void filter_add(struct filter *filter, enum filter_kind kind, const char *list)

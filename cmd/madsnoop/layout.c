@@ -2,6 +2,7 @@
 // Flattens field rows, once for each layout that is met.
 #include "layout.h"
 
+#include <assert.h>
 #include <ctype.h>
 #include <stdlib.h>
 
@@ -128,6 +129,7 @@ static struct field describe(enum MAD_FIELDS id, uint16_t base)
 
 	memset(ones, 0xff, sizeof(ones));
 	mad_decode_field(ones, id, decoded);
+	assert(!decoded[1]); // one that is wider than a number needs a row of its own
 	field.width = (uint16_t)__builtin_popcountll(decoded[0]);
 	memset(ones, 0, sizeof(ones));
 	mad_encode_field(ones, id, decoded);

@@ -67,6 +67,7 @@ static void parse_options(struct given *given, int argc, const char **argv)
 	struct poptOption sources[] = {
 		{ "interface", 'i', POPT_ARG_ARGV, &given->interfaces, 0,
 		  "only this device or port", "DEV[:PORT]" },
+		{ "hca", 0, POPT_ARG_ARGV, &given->interfaces, 0, "the same", "DEV[:PORT]" },
 		FLAG("list-interfaces", 'D', &given->list, "list the ports"),
 		SYSROOT_OPTION(&given->sysroot),
 		STRING("read", 'r', &options->input, "FILE", "read a capture; - is stdin"),
@@ -239,6 +240,8 @@ static void settle(struct given *given)
 	settle_recording(given);
 	options->feed.gives_all = options->report.kind;
 	options->prints = given->print || (!options->record.path && !options->report.kind);
+	options->feed.only_copies = !options->prints && !options->report.kind &&
+				    !filter_needs_history(&options->feed.filter);
 }
 
 int main(int argc, const char **argv)

@@ -211,9 +211,8 @@ static const struct column columns[COL_COUNT] = {
 	[COL_REASON] = { "reason" },
 };
 
-const struct record_type path_record = {
-	columns, COL_COUNT, "sgid,dgid,slid,dlid,sl,mtu,rate_gbps,asked,latency_us,age_s,state"
-};
+const struct record_type path_record = { columns, COL_COUNT,
+					 "sgid,dgid,dlid,sl,mtu,rate_gbps,asked,age_s,state" };
 
 void paths_print(struct paths *paths, const struct nodes *nodes, int64_t now_ns, size_t limit,
 		 struct output *output)

@@ -24,7 +24,8 @@ static int handle(struct run *run, const struct sighting *sighting)
 {
 	const struct snoop_options *options = run->options;
 
-	nodes_learn(run->nodes, sighting);
+	if (!options->feed.only_copies)
+		nodes_learn(run->nodes, sighting);
 	if (options->report.kind)
 		report_add(&run->report, sighting);
 	if (!sighting->kept)

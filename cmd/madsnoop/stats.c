@@ -66,6 +66,8 @@ static struct stats_subject subject_of(enum stats_by by, const struct sighting *
 		subject.has_process = true;
 		subject.pid = asked ? asked->pid : event->pid;
 		copy_string(subject.comm, sizeof(subject.comm), asked ? asked->comm : event->comm);
+	} else if (event->direction != MAD_DIRECTION_UNKNOWN) {
+		subject.is_received = from_requester == (event->direction == MAD_DIRECTION_RX);
 	}
 	return subject;
 }
@@ -80,7 +82,9 @@ static struct key key_of(enum stats_by by, const struct stats_subject *subject)
 		return (struct key){ subject->class,
 				     (uint64_t)subject->method << 16 | subject->attribute };
 	if (by == STATS_BY_PROCESS)
-		return (struct key){ (uint64_t)subject->pid << 1 | subject->has_process,
+		return (struct key){ (uint64_t)subject->pid << 2 |
+					     (uint64_t)subject->is_received << 1 |
+					     subject->has_process,
 				     hash_bytes(0, subject->comm, sizeof(subject->comm)) };
 	key = address_key(&subject->peer);
 	key.high = hash_mix(key.high, (uint64_t)subject->peer.kind << 1 | subject->is_client);
@@ -198,7 +202,7 @@ static int compare_rows(const void *left, const void *right)
 	for (size_t i = 0; i < 2; i++) {
 		const uint64_t *tallies = rows[i]->tallies;
 
-		scores[i][0] = (double)(tallies[TALLY_TIMEOUTS] + tallies[TALLY_UNANSWERED]);
+		scores[i][0] = (double)stats_no_reply(rows[i]);
 		scores[i][1] = (double)tallies[TALLY_ERRORS];
 		scores[i][2] = rows[i]->latencies.total_ns;
 		scores[i][3] = (double)tallies[TALLY_REQUESTS];

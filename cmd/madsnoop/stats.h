@@ -31,6 +31,7 @@ struct stats_subject {
 	uint8_t class, method;
 	uint16_t attribute;
 	bool has_process;
+	bool is_received; /* this host was asked, so no process of its own sent the request */
 	uint32_t pid;
 	char comm[MAD_COMM_MAX];
 	bool is_client; /* the peer asks, and does not answer */
@@ -43,6 +44,11 @@ struct stats_row {
 	uint64_t *rejects; /* NULL, or a count for each reason; undefined ones count as reason 0 */
 	struct latencies latencies;
 };
+
+static inline uint64_t stats_no_reply(const struct stats_row *row)
+{
+	return row->tallies[TALLY_TIMEOUTS] + row->tallies[TALLY_UNANSWERED];
+}
 
 struct stats {
 	enum stats_by by;

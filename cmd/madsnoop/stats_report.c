@@ -6,7 +6,6 @@
 #include <sys/param.h>
 
 #include "attribute.h"
-#include "names.h"
 
 #define TALLY(which) (STATS_FIRST_TALLY + TALLY_##which)
 
@@ -28,6 +27,7 @@ static const struct column columns[STATS_COLUMNS] = {
 	[TALLY(UNANSWERED)] = { "unanswered", .flags = COLUMN_RIGHT },
 	[TALLY(REJECTS)] = { "rejects", .flags = COLUMN_RIGHT },
 	[STATS_REJECT_REASONS] = { "reject_reasons", .flags = COLUMN_TRUNCATE },
+	[STATS_NO_REPLY] = { "no_reply", .flags = COLUMN_RIGHT },
 	[STATS_P50] = { "p50_us", .flags = COLUMN_RIGHT, "p50" },
 	[STATS_P99] = { "p99_us", .flags = COLUMN_RIGHT, "p99" },
 	[STATS_MAX] = { "max_us", .flags = COLUMN_RIGHT, "max" },
@@ -35,10 +35,10 @@ static const struct column columns[STATS_COLUMNS] = {
 
 const struct record_type stats_record = { columns, STATS_COLUMNS };
 
-#define COUNTS "requests,replies,errors,retries,timeouts,unanswered,"
-#define TIMES "p50_us,p99_us,max_us"
-#define BRIEF COUNTS TIMES
-#define FULL COUNTS "rejects,reject_reasons," TIMES
+#define BRIEF "requests,errors,retries,no_reply,p99_us"
+#define FULL                                                                          \
+	"requests,replies,errors,retries,timeouts,unanswered,rejects,reject_reasons," \
+	"no_reply,p50_us,p99_us,max_us"
 
 const char *stats_columns(enum stats_by by, bool brief)
 {
@@ -100,6 +100,8 @@ static void fill_subject(struct stats_view *view, const struct stats_subject *su
 		row->values[main_column[view->by]] = value_text("(all others)");
 	} else if (view->by == STATS_BY_PEER) {
 		fill_peer(row, view->nodes, subject);
+	} else if (view->by == STATS_BY_PROCESS && subject->is_received) {
+		row->values[STATS_COMM] = value_text("(received)");
 	} else if (view->by == STATS_BY_PROCESS) {
 		row->values[STATS_PID] = value_if(subject->has_process, value_uint(subject->pid));
 		row->values[STATS_COMM] = value_if(subject->has_process, value_text(subject->comm));
@@ -135,6 +137,8 @@ const struct value *stats_view_row(struct stats_view *view, size_t index)
 		say_words(reasons, " x ", reason ? cm_reject_words(reason) : "other", 0);
 	}
 	values[STATS_REJECT_REASONS] = text_or_unknown(reasons);
+	values[STATS_NO_REPLY] = value_toned(stats_no_reply(row) ? TONE_BAD : TONE_PLAIN,
+					     value_uint(stats_no_reply(row)));
 	if (row->latencies.count) {
 		values[STATS_P50] = value_microseconds(latencies_percentile(&row->latencies, 50));
 		values[STATS_P99] = value_microseconds(latencies_percentile(&row->latencies, 99));
@@ -181,11 +185,6 @@ static uint64_t slow_score(const struct stats_row *row)
 	return (uint64_t)latencies_percentile(&row->latencies, 50) + 1;
 }
 
-static uint64_t silent_score(const struct stats_row *row)
-{
-	return row->tallies[TALLY_TIMEOUTS] + row->tallies[TALLY_UNANSWERED];
-}
-
 static uint64_t reject_score(const struct stats_row *row)
 {
 	return row->tallies[TALLY_REJECTS];
@@ -202,7 +201,7 @@ size_t stats_print_culprits(struct stats_view *view, FILE *stream)
 		{ "top client: ", client_score, STATS_CLASS, " asked" },
 		{ "busiest:    ", busy_score, STATS_CLASS, " asked" },
 		{ "slowest:    ", slow_score, STATS_P50, " at the median" },
-		{ "no answer:  ", silent_score, STATS_CLASS, " not answered" },
+		{ "no answer:  ", stats_no_reply, STATS_CLASS, " not answered" },
 		{ "rejected:   ", reject_score, STATS_REJECT_REASONS, "" },
 	};
 	struct text text = { 0 };

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "libcommon/output.h"
+#include "names.h"
 #include "stats.h"
 
 enum stats_column {
@@ -17,6 +18,7 @@ enum stats_column {
 	STATS_COMM,
 	STATS_FIRST_TALLY, /* the columns before it say what a row is about */
 	STATS_REJECT_REASONS = STATS_FIRST_TALLY + TALLIES,
+	STATS_NO_REPLY,
 	STATS_P50,
 	STATS_P99,
 	STATS_MAX,
@@ -29,7 +31,7 @@ extern const struct record_type stats_record;
 struct stats_values {
 	struct value values[STATS_COLUMNS];
 	struct text peer, via, reasons;
-	char spare[3][8];
+	char spare[3][NUMBER_NAME_MAX];
 };
 
 struct stats_view {

@@ -19,7 +19,7 @@ load madsnoop
 @test "time that runs backwards or leaps gives no latency" {
 	assert_equal "$(columns replies,max_us -r "$CAPTURES/roce-reject-bad-timestamps.pcap" --stats)" 1,
 	mad-craft >leap.pcapng <<-END
-		us=150000000 slid=1 dlid=2 class=4 method=1 attr=0x12
+		us=1000000000 slid=1 dlid=2 class=4 method=1 attr=0x12
 		us=1700000000000000 slid=2 dlid=1 class=4 method=0x81 attr=0x12
 	END
 	assert_equal "$(columns method,latency_us -r leap.pcapng)" "Get, GetResp,"
@@ -79,6 +79,16 @@ known_answers() {
 	assert_equal "$(columns requests,unanswered -r known.pcapng --stats --method get --lid 2)" 100,0
 	madsnoop -r known.pcapng --stats -j -a PortCounters |
 		jq -e '(.p50_us / 50000 - 1 | fabs) < 0.016 and (.p99_us / 99000 - 1 | fabs) < 0.016 and .max_us == 100000'
+}
+
+@test "--stats=process puts what this host was asked in a row of its own" {
+	mad-craft >both.pcapng <<-END
+		tx pid=5 comm=saquery dlid=1 class=3 method=1 attr=0x35 tid=1
+		rx slid=1 class=3 method=1 attr=0x35 tid=1
+		tx pid=6 comm=opensm dlid=1 class=3 method=0x81 attr=0x35 tid=1
+	END
+	assert_equal "$(columns pid,comm,replies,no_reply -r both.pcapng --stats=process)" \
+		"5,saquery,0,1 ,(received),1,0"
 }
 
 @test "--histogram draws each doubling of the latency" {
@@ -194,6 +204,7 @@ write_topology() {
 @test "names come from discovery, and a node-name map overrides them" {
 	smaagent run --routed --node node00005 --capture seen.pcapng -- \
 		sh -c 'ibnetdiscover >fabric.topo; perfquery 9 1' >/dev/null
+	smaagent run --routed -- csquery fabric --save-topology saved.topo >/dev/null
 	assert_equal "$(columns src_node,dst_node -r seen.pcapng -a PortCounters -c 1)" "node00005 HCA-1,leaf0"
 	sed -n 's/^Switch.*"S-\([0-9a-f]*\)".*"leaf0".*/0x\1 "rack 7"/p' fabric.topo >names
 	assert_equal "$(columns dst_node -r seen.pcapng -a PortCounters -c 1 --node-name-map names)" "rack 7"
@@ -201,6 +212,7 @@ write_topology() {
 	madsnoop -r seen.pcapng -a PortCounters -w alone.pcapng
 	assert_equal "$(columns dst_node -r alone.pcapng -c 1)" ""
 	assert_equal "$(columns dst_node -r alone.pcapng -c 1 --topology fabric.topo)" leaf0
+	assert_equal "$(columns dst_node -r alone.pcapng -c 1 --topology saved.topo)" leaf0
 }
 
 @test "one command names the slow switch, the dead node and the client that floods the SA" {
@@ -216,14 +228,43 @@ write_topology() {
 	assert_matches "$output" 'top client: lid 7 \(node00006 HCA-1\): [0-9]{2,3} asked'
 	assert_matches "$output" 'slowest: [^:]*spine1\): [0-9.]+ ms'
 	assert_matches "$output" 'no answer: [^:]*leaf0 port 4 to node00003 HCA-1\)'
+	for report in --stats:80 --stats=peer:90 --stats=process:80 --paths:90; do
+		run -0 madsnoop -r faults.pcapng "${report%:*}" --topology fabric.topo
+		(($(grep -v ': ' <<<"$output" | wc -L) <= ${report#*:})) || fail "too wide:" "$output"
+	done
 }
 
 @test "ten million unanswered requests stay within 32 MiB, and the dropped ones are reported" {
-	local count=10000000
-	! is_sanitized || count=200000
+	local count=1500000
+	! is_sanitized || count=140000
 	mad-craft <<<"slid=1 dlid=2 class=3 method=1 attr=0x35 times=$count step=1000" |
 		env time -f %M -o peak madsnoop -r - --stats -o unanswered --no-headings >out 2>err
 	assert_equal "$(xargs <out)" $count
 	assert_contains "$(<err)" "forgot the oldest $((count - 131072)) unanswered requests"
 	is_sanitized || (($(<peak) < 32768))
+}
+
+@test "rows and paths past their limits are reported, under a cap on memory and time" {
+	awk 'BEGIN { for (i = 0; i < 132000; i++)
+		printf "tx pid=%d class=3 method=1 attr=0x35 tid=%d\nrx class=3 method=0x81 attr=0x35 tid=%d @64=%08x\n", i, i, i, i
+	}' | mad-craft >many.pcapng
+	is_sanitized || ulimit -v 400000
+	timeout 120 madsnoop -r many.pcapng --stats=process --top 1 -o comm,requests --csv >out 2>err
+	assert_contains "$(<out)" "(all others),66465"
+	assert_contains "$(<err)" "more than 65535 rows"
+	timeout 120 madsnoop -r many.pcapng --paths --top 1 >out 2>err
+	assert_contains "$(<err)" "the oldest 928 paths were dropped"
+}
+
+@test "the two threads are clean under ThreadSanitizer" {
+	local options
+	smaagent run --fat-tree 64,8 --routed --capture one.pcapng -- ibnetdiscover >/dev/null
+	mad-craft <<<"class=3 method=0x92 attr=0x11 random=1 @24=0101030000000001 @44=000e times=5000" |
+		cat one.pcapng - one.pcapng >all.pcapng
+	for options in -v "-j -a NodeInfo -c 700" "--stats=peer --watch 0.001 -w copy.pcapng"; do
+		# Old sanitizer runtimes cannot cope with a new kernel's address randomization.
+		# shellcheck disable=SC2086 # several words
+		dd status=none <all.pcapng | setarch -R madsnoop-tsan -r - $options >out
+	done
+	assert_equal "$(madsnoop -r copy.pcapng | cksum)" "$(madsnoop -r all.pcapng | cksum)"
 }

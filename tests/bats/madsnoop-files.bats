@@ -136,11 +136,31 @@ GRH="60312345 0118 1b 09 $GIDS"
 	cmp in1 "$CAPTURES/roce-rping.pcap"
 }
 
+@test "a second writer of one file is refused, and kill -9 leaves a whole capture and no lock" {
+	mkfifo pipe
+	madsnoop -r - -w kept.pcapng --print <pipe >out 3>&- &
+	exec 7>pipe
+	cat "$CAPTURES/roce-reject.pcap" >&7
+	wait_until sh -c 'madsnoop -r kept.pcapng | grep -q REJ'
+	run -1 madsnoop -r "$CAPTURES/roce-rping.pcap" -w kept.pcapng
+	assert_contains "$output" "another capture is being written to kept.pcapng"
+	kill -KILL $!
+	wait $! || true
+	exec 7>&-
+	run -0 madsnoop -r kept.pcapng -o attr --no-headings
+	assert_equal "$output" $'REQ\nREJ'
+	madsnoop -r "$CAPTURES/roce-rping.pcap" -c 1 -w kept.pcapng
+	run -0 madsnoop -r kept.pcapng -o attr --no-headings
+	assert_equal "$output" REQ
+}
+
 @test "a full disk is a failure, and a closed pipe is quiet" {
 	mad-craft <<<"class=4 method=1 attr=0x12 times=5000" >many.pcapng
 	run -1 madsnoop -r many.pcapng -w /dev/full
 	assert_equal "$output" "madsnoop: cannot write /dev/full: No space left on device"
 	run -1 sh -c 'madsnoop -r many.pcapng >/dev/full'
+	assert_equal "$output" "madsnoop: cannot write to standard output: No space left on device"
+	run -1 sh -c 'madsnoop -r many.pcapng -j >/dev/full'
 	assert_equal "$output" "madsnoop: cannot write to standard output: No space left on device"
 	run -0 --separate-stderr sh -c 'trap "" PIPE; madsnoop -r many.pcapng | head -n 1'
 	assert_equal "$stderr" ""

@@ -71,7 +71,16 @@ keeps() { assert_equal "$(columns attr_mod -r "$BATS_FILE_TMPDIR/mixed" "${@:2}"
 	keeps "" --tid 0x600000001
 	keeps "3 4" --pid 11
 	keeps "1 3" --direction TX -i a
-	keeps "3 4 12 13 14" -i a:2 -i c
+	keeps "3 4 12 13 14" -i a:2 --hca c
+}
+
+@test "-w keeps what would be printed, also where a filter needs the request" {
+	local filter
+	for filter in --pid=11 --host=fe80::9 -e --class=sa; do
+		assert_equal "$(madsnoop -r "$BATS_FILE_TMPDIR/mixed" $filter -w - | columns attr_mod -r -)" \
+			"$(columns attr_mod -r "$BATS_FILE_TMPDIR/mixed" $filter)"
+	done
+	assert_equal "$(madsnoop -r "$CAPTURES/roce-rping.pcap" --slower-than 9ms -w - | columns attr -r -)" "REP DREP"
 }
 
 @test "-c counts what the filter keeps" {
@@ -81,6 +90,8 @@ keeps() { assert_equal "$(columns attr_mod -r "$BATS_FILE_TMPDIR/mixed" "${@:2}"
 @test "an unknown name is a usage error that offers near ones" {
 	run -2 madsnoop -r /dev/null -a PortInf
 	assert_contains "$output" '"PortInf" is not an attribute; did you mean PortInfo'
+	run -2 madsnoop -r /dev/null --status unheard-of
+	assert_contains "$output" '"--status help" lists the names'
 	run -2 madsnoop -r /dev/null --lid 70000
 	run -2 madsnoop -r /dev/null --class sa,,cm
 	run -2 madsnoop -r /dev/null --host node7

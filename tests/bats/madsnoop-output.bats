@@ -53,6 +53,11 @@ says() { assert_contains "$(mad-craft <<<"$2" | madsnoop -r - -t "${@:3}")" "$1"
 		"class=3 method=0x12 attr=0x12 @48=0200800000100081" -v
 	says $'RedirectGID: fe80::1:2\n    RedirectTC: 0x07' "class=4 method=0x81 attr=1 @72=fe80 @84=0001000207" -v
 	says $'TrapGID: fe80::3:4\n    TrapTC: 0x09' "class=4 method=0x81 attr=1 @104=fe80 @116=0003000409" -v
+	says $'ExtendedWidth: 2\n    Counters: 4294967297 0 ' "class=4 method=0x81 attr=0x1e @68=80 @72=0000000100000001" -v
+	says $'Threshold: 15\n    PacketSize: 2\n    CSThreshold: 3\n    CSReturnDelay: 0x0405\n    MarkingRate: 6' \
+		"class=0x21 method=2 attr=0x14 @132=f002300004050006" -v
+	says "port 0 QP1Dropped=258," "class=4 method=0x81 attr=0x12 @84=0102"
+	says "Vendor 0x0a GetResp ClassPortInfo," "class=0x0a method=0x81 attr=1 random=1"
 	says "QP1Dropped: 258" "class=4 method=0x81 attr=0x12 @84=01020304" -v
 }
 

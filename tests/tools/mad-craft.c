@@ -7,6 +7,7 @@
 // step=NS sets the time between those.
 #include <err.h>
 #include <infiniband/umad_sm.h>
+#include <stdio.h>
 #include <stdlib.h>
 
 #include "libcommon/capture_write.h"

@@ -251,6 +251,30 @@ static void records_and_their_keys_survive_any_cut(void **state UNUSED)
 	sa_tables_close(tables);
 }
 
+static void a_record_that_began_before_the_capture_is_left_out(void **state UNUSED)
+{
+	struct sa_tables *tables = sa_tables_open();
+	const uint8_t table[6 * MAD_SIZE] = { 0 };
+	struct sa_window window = { 0 };
+	struct sighting sighting;
+
+	// Record 1 is bytes 256 to 511, and the capture starts at byte 400.
+	for (uint32_t segment = 3; segment <= 4; segment++) {
+		make_segment(&sighting, table, sizeof(table), MAD_SIZE, segment);
+		sa_tables_add(tables, &sighting, &window);
+		assert_int_equal(sighting.records.count, segment - 3);
+	}
+	assert_int_equal(sighting.records.first, 2);
+	// Record 3 is bytes 768 to 1023, and its first segment is missed.
+	for (uint32_t segment = 5; segment <= 6; segment++) {
+		make_segment(&sighting, table, sizeof(table), MAD_SIZE, segment);
+		sighting.event.slid = 1;
+		sa_tables_add(tables, &sighting, &window);
+		assert_int_equal(sighting.records.count, 0);
+	}
+	sa_tables_close(tables);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -259,6 +283,7 @@ int main(void)
 		cmocka_unit_test(a_capture_gives_back_every_event),
 		cmocka_unit_test(each_reply_finds_its_own_request),
 		cmocka_unit_test(records_and_their_keys_survive_any_cut),
+		cmocka_unit_test(a_record_that_began_before_the_capture_is_left_out),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);
