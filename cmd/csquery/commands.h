@@ -2,6 +2,11 @@
 /* The commands of csquery. Each returns its exit status. */
 #pragma once
 
+#include "libcommon/cli.h"
+
+/* Those of this program. It ends with a zeroed row. */
+extern const struct command commands[];
+
 int list_command(int argc, const char **argv);
 int ports_command(int argc, const char **argv);
 int check_command(int argc, const char **argv);

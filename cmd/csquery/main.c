@@ -12,7 +12,7 @@ static int run_with_verbs(int argc, const char **argv)
 	return run_private("csquery-verbs", argc, argv);
 }
 
-static const struct command commands[] = {
+const struct command commands[] = {
 	{ "list", "this host's counters: [DEV[:PORT]] [COUNTER...]", list_command },
 	{ "ports", "each port's state, link layer, rate and identity", ports_command },
 	{ "describe", "what each counter is and what it means when it rises", run_with_verbs },

@@ -4,7 +4,7 @@
 
 #include "commands.h"
 
-static const struct command commands[] = {
+const struct command commands[] = {
 	{ "describe", "as csquery describe", describe_command },
 	{ "flow", "as csquery flow", flow_command },
 	{ 0 },

@@ -143,6 +143,8 @@ csquery: 1:9: no such node or linked port was found
 csquery: alpah: no such node was found; did you mean alpha?
 csquery: kore:1: no such node or linked port was found; did you mean core?
 csquery: core:99: no such node or linked port was found'
+	run -1 rows lid --cas core
+	assert_equal "$output" 'csquery: core: --switches or --cas leaves this node out'
 }
 
 @test "bad options and files are refused before anything is sent" {

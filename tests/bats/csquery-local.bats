@@ -45,6 +45,10 @@ setup() { new_machine; }
 	assert_contains "$output" 'mlx5_1: no such device or counter; did you mean mlx5_0?'
 	run -1 csq mlx5_0 symbol_errors
 	assert_contains "$output" 'did you mean symbol_error?'
+	run -1 csq fabirc
+	assert_contains "$output" 'did you mean fabric?'
+	run -1 csq ports link_downed
+	assert_equal "$output" 'csquery: link_downed: no such device'
 	run -1 csq mlx5_0:2
 	assert_contains "$output" 'no such port'
 	run -1 csq sent_pkts

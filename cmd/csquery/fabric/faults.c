@@ -102,9 +102,12 @@ static void report_unmatched(const struct map *map, const struct node_target *ta
 	if (target->name)
 		targets_offer_names(map, &near);
 	/* At a distance of 0 the name is right, and the port or the type of node is not. */
-	complain("%s: no such %s was found%s", target->text,
-		 target->port == ANY_PORT ? "node" : "node or linked port",
-		 near.distance ? near_hint(&near) : "");
+	if (near.count && !near.distance && target->port == ANY_PORT)
+		complain("%s: --switches or --cas leaves this node out", target->text);
+	else
+		complain("%s: no such %s was found%s", target->text,
+			 target->port == ANY_PORT ? "node" : "node or linked port",
+			 near.distance ? near_hint(&near) : "");
 }
 
 bool report_faults(const struct map *map, const struct node_targets *selection, const char *file)

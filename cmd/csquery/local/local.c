@@ -11,6 +11,7 @@
 
 #include "libcommon/watch.h"
 
+#include "cmd/csquery/commands.h"
 #include "cmd/csquery/counters/hash.h"
 #include "cmd/csquery/report/records.h"
 
@@ -131,9 +132,10 @@ static int verify_counter(const struct local_source *local, const char *glob,
 {
 	const struct catalog *catalog = snapshot->catalog;
 	struct near_names near = { .wanted = glob };
+	const bool has_counters = local->needs & NEED_COUNTERS;
 	bool doubtful = glob == local->selection.doubtful, known = false;
 
-	for (uint16_t i = 0; i < catalog->count; i++) {
+	for (uint16_t i = 0; has_counters && i < catalog->count; i++) {
 		if (!counter_matches(&catalog->counters[i], glob))
 			continue;
 		known = true;
@@ -148,14 +150,16 @@ static int verify_counter(const struct local_source *local, const char *glob,
 			 glob);
 		return -ENOENT;
 	}
-	if (doubtful)
+	if (doubtful || !has_counters)
 		offer_devices(&near, local);
-	for (uint16_t i = 0; i < catalog->count; i++)
+	for (const struct command *command = commands; doubtful && command->name; command++)
+		near_offer(&near, command->name);
+	for (uint16_t i = 0; has_counters && i < catalog->count; i++)
 		counter_offer_names(&catalog->counters[i], &near);
 	complain("%s: no such %s%s", glob,
-		 !(local->needs & NEED_COUNTERS) ? "device" :
-		 doubtful			 ? "device or counter" :
-						   "counter",
+		 !has_counters ? "device" :
+		 doubtful      ? "device or counter" :
+				 "counter",
 		 near_hint(&near));
 	return -ENOENT;
 }

@@ -54,8 +54,10 @@ static void print(struct report *report, FILE *stream)
 		return;
 	}
 	options.stream = stream;
-	if (!report->output)
+	if (!report->output) {
 		report->output = output_open(&options, &report->layout.type);
+		output_gather(report->output);
+	}
 	if (output_is_table(&options) && stream == stdout)
 		watch_clear_screen(&report->watch);
 	if (report->options.view)
