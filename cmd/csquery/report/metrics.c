@@ -9,6 +9,8 @@
 #include "records.h"
 
 #define FLUSH_SIZE 65536
+/* Each port's reading is in another cache line. */
+#define PREFETCH_PORTS 8
 
 struct exposition {
 	FILE *stream;
@@ -85,40 +87,57 @@ static void add_reading(struct exposition *out, uint32_t port, const struct read
 		   sample_value(&sample));
 }
 
-/* Moves @next on to the port's next reading that has a metric, and returns its counter. */
-static uint16_t next_named(const struct snapshot *snapshot, const struct port *port, uint16_t *next)
-{
-	const struct reading *readings = port_readings(snapshot, port);
+/* A port's next reading that has a metric. */
+struct cursor {
+	const struct reading *at;
+	uint16_t left;
+	uint16_t counter; /* CATALOG_MAX at the end */
+};
 
-	for (; *next < port->count && port->number != WHOLE_DEVICE; ++*next)
-		if (reading_counter(snapshot, &readings[*next])->metric)
-			return readings[*next].counter;
-	return CATALOG_MAX;
+static void skip_unnamed(const struct snapshot *snapshot, struct cursor *cursor)
+{
+	for (; cursor->left && !reading_counter(snapshot, cursor->at)->metric; cursor->left--)
+		cursor->at++;
+	cursor->counter = cursor->left ? cursor->at->counter : CATALOG_MAX;
 }
 
-/* A merge of the ports' readings: each pass prints one counter and finds the next. */
+/* Prints one counter of all the ports, and returns the next that any has. */
+static uint16_t add_named_counter(struct exposition *out, struct cursor *cursors, uint16_t index)
+{
+	const struct snapshot *snapshot = out->snapshot;
+	const struct counter *counter = &snapshot->catalog->counters[index];
+	uint16_t next = CATALOG_MAX;
+
+	begin_metric(out, out->source->metric_prefix, counter->metric, "counter", counter->meaning);
+	for (uint32_t p = 0; p < snapshot->port_count; p++) {
+		struct cursor *cursor = &cursors[p];
+
+		__builtin_prefetch(cursors[p + PREFETCH_PORTS].at);
+		while (cursor->counter == index) {
+			add_reading(out, p, cursor->at++, false);
+			cursor->left--;
+			skip_unnamed(snapshot, cursor);
+		}
+		next = MIN(next, cursor->counter);
+	}
+	return next;
+}
+
 static void add_named_counters(struct exposition *out)
 {
 	const struct snapshot *snapshot = out->snapshot;
-	uint16_t *next = xcalloc(snapshot->port_count, sizeof(*next));
+	struct cursor *cursors = xcalloc(snapshot->port_count + PREFETCH_PORTS, sizeof(*cursors));
 
-	for (uint16_t current = 0, least; current < CATALOG_MAX; current = least) {
-		const struct counter *counter = &snapshot->catalog->counters[current];
+	for (uint32_t p = 0; p < snapshot->port_count; p++) {
+		const struct port *port = &snapshot->ports[p];
 
-		begin_metric(out, out->source->metric_prefix, counter->metric, "counter",
-			     counter->meaning);
-		least = CATALOG_MAX;
-		for (uint32_t p = 0; p < snapshot->port_count; p++) {
-			const struct port *port = &snapshot->ports[p];
-			uint16_t found;
-
-			while ((found = next_named(snapshot, port, &next[p])) == current)
-				add_reading(out, p, &port_readings(snapshot, port)[next[p]++],
-					    false);
-			least = MIN(least, found);
-		}
+		if (port->number != WHOLE_DEVICE)
+			cursors[p] = (struct cursor){ port_readings(snapshot, port), port->count };
+		skip_unnamed(snapshot, &cursors[p]);
 	}
-	free(next);
+	for (uint16_t index = 0; index < CATALOG_MAX;)
+		index = add_named_counter(out, cursors, index);
+	free(cursors);
 }
 
 /* Their names go in a label, where they can neither collide nor be invalid. */
