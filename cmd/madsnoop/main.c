@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #include "libcommon/cli.h"
-#include "live.h"
+#include "live/live.h"
 #include "snoop.h"
 
 #define RING_FILES_MAX 100000

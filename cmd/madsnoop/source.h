@@ -3,7 +3,7 @@
 #pragma once
 
 #include "libcommon/capture.h"
-#include "live.h"
+#include "live/live.h"
 
 struct source {
 	const char *name;

@@ -19,6 +19,7 @@ struct request {
 	int sl;
 	int mgmt_class;
 	int base_version;
+	int method;
 	int attr_id;
 	int attr_mod;
 	int count;
@@ -65,7 +66,7 @@ static void *build(const struct request *request)
 	mad->base_version = (uint8_t)request->base_version;
 	mad->mgmt_class = (uint8_t)request->mgmt_class;
 	mad->class_version = 1;
-	mad->method = UMAD_METHOD_GET;
+	mad->method = (uint8_t)request->method;
 	mad->attr_id = htobe16(request->attr_id);
 	mad->attr_mod = htobe32(request->attr_mod);
 	umad_set_addr(umad, request->lid, !is_smp, request->sl, is_smp ? 0 : (int)UMAD_QKEY);
@@ -134,6 +135,7 @@ int main(int argc, const char **argv)
 	struct request request = { .lid = PERMISSIVE_LID,
 				   .mgmt_class = UMAD_CLASS_PERF_MGMT,
 				   .base_version = UMAD_BASE_VERSION,
+				   .method = UMAD_METHOD_GET,
 				   .attr_id = UMAD_ATTR_CLASS_PORT_INFO,
 				   .count = 1,
 				   .burst = 1,
@@ -147,6 +149,7 @@ int main(int argc, const char **argv)
 		{ "gid-index", 0, POPT_ARG_INT, &request.gid_index, 0, "source GID", "N" },
 		{ "class", 0, POPT_ARG_INT, &request.mgmt_class, 0, "management class", "N" },
 		{ "base-version", 0, POPT_ARG_INT, &request.base_version, 0, "1 is valid", "N" },
+		{ "method", 0, POPT_ARG_INT, &request.method, 0, "if not Get", "N" },
 		{ "attr-id", 0, POPT_ARG_INT, &request.attr_id, 0, "attribute", "N" },
 		{ "attr-mod", 0, POPT_ARG_INT, &request.attr_mod, 0, "its modifier", "N" },
 		{ "count", 0, POPT_ARG_INT, &request.count, 0, "requests in all", "N" },

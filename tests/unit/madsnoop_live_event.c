@@ -2,7 +2,7 @@
 // From BPF records to MAD events, for the cases that need an adapter to happen.
 #include <errno.h>
 
-#include "cmd/madsnoop/live_event.h"
+#include "cmd/madsnoop/live/event.h"
 #include "libcommon/parse.h"
 #include "unit.h"
 

@@ -9,6 +9,7 @@
 #include <string.h>
 #include <strings.h>
 
+#include "libcommon/ip_address.h"
 #include "libcommon/parse.h"
 
 static bool skip_prefix(const char **text, const char *prefix)
@@ -103,8 +104,7 @@ uint16_t address_from_socket(const uint8_t *socket, struct address *address)
 	switch (any.family) {
 	case AF_INET:
 		*address = (struct address){ ADDRESS_IPV4 };
-		address->bytes.s6_addr16[5] = 0xffff;
-		address->bytes.s6_addr32[3] = any.ipv4.sin_addr.s_addr;
+		map_ipv4(address->bytes.s6_addr, (const uint8_t *)&any.ipv4.sin_addr);
 		return be16toh(any.ipv4.sin_port);
 	case AF_INET6:
 		*address = (struct address){ ADDRESS_IPV6, any.ipv6.sin6_addr };

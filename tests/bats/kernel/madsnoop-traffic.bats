@@ -1,6 +1,7 @@
 #!/usr/bin/env bats
 # Live capture of real traffic: the CM over rxe, and QP0 and the SA over the virtual HCA.
 # The CM takes over a minute to give up on a silent peer, so that runs behind all the other tests.
+# shellcheck disable=SC2016,SC2034 # for inner shells, jq and helpers
 load ../helper
 load lab
 load vhca
@@ -99,23 +100,29 @@ has_lines() { (($(grep -c "$3" "$2") >= $1)); }
 	snoop_start pipe -i rxe6
 	ln -s /dev/full full.out
 	snoop_start full -i rxe6
-	all_ended() { to_self >/dev/null && ! kill -0 "$(<"$1.pid")" 2>/dev/null; }
-	for name in count pipe full; do lab_wait all_ended $name; done
+	mkdir small
+	SNOOP_UNDER=(unshare --mount sh -c 'mount -t tmpfs -o size=4k none small && exec "$@"' -)
+	snoop_start file -i rxe6 -w small/mads
+	all_ended() { to_self --count 8 >/dev/null && ! kill -0 "$(<"$1.pid")" 2>/dev/null; }
+	for name in count pipe full file; do lab_wait all_ended $name; done
 
 	wait "$(<count.pid)"
 	assert_equal "$(wc -l <count.out)" 3
 	refute_contains "$(<pipe.err)" cannot
-	wait "$(<full.pid)" && fail 'a full disk passed for success'
-	assert_contains "$(<full.err)" 'No space left'
+	for name in full file; do
+		wait "$(<$name.pid)" && fail 'a full disk passed for success'
+		assert_contains "$(<$name.err)" 'No space left'
+	done
 	rm ./*.pid
 }
 
 # Traps and the kernel's own SA queries keep their own time, and may fall between two Ctrl-Cs.
 STEADY=(--attr-id '^Notice,^ClassPortInfo')
 
-# wire_bytes FILE JQ_CONDITION: the MADs, less a directed route's hop pointer and return path.
+# wire_bytes FILE JQ_LABEL: each MAD's label, then its bytes less a directed route's hop pointer and
+# return path.
 wire_bytes() {
-	madsnoop -r "$1" -jx "${STEADY[@]}" | jq -r "select(.send_status == null and ($2)) |
+	madsnoop -r "$1" -jx "${STEADY[@]}" | jq -r "select(.send_status == null) | ($2) + \" \" +
 		if .class_id == 129 then .hex[:12] + .hex[14:384] else .hex end" | sort
 }
 
@@ -139,18 +146,16 @@ wire_bytes() {
 	assert_equal "$(madsnoop -r all.pcapng)" "$(<all.out)"
 
 	# The tap shows each MAD once, where it is sent.
-	ours='(.device | startswith("node00000"))'
-	wire_bytes all.pcapng '.direction == "tx" and .route != "0"' >sent
-	wire_bytes all.pcapng '.direction == "rx" and .route != "0"' >received
-	has_lines 300 sent .
-	wire_bytes tap.pcapng "$ours" | diff sent -
-	wire_bytes tap.pcapng "($ours | not) or .dlid == 1" | diff received -
+	wire_bytes all.pcapng 'select(.route != "0").direction' >wire
+	has_lines 300 wire ^tx
+	wire_bytes tap.pcapng '(.device | startswith("node00000")) as $ours |
+		(select($ours) | "tx"), (select(($ours | not) or .dlid == 1) | "rx")' | diff wire -
 
 	events all.pcapng qp,attr,direction,tid "${STEADY[@]}" >all.csv
 	diff <(events qp1.pcapng qp,attr,direction,tid "${STEADY[@]}" | sort) <(grep ^1, all.csv | sort)
 	diff <(events attr.pcapng qp,attr,direction,tid | sort) <(grep ,SwitchInfo, all.csv | sort)
 
-	tshark -r all.pcapng -T fields -e infiniband.mad.transactionid -e _ws.malformed >dissected
+	tshark -n -r all.pcapng -T fields -e infiniband.mad.transactionid -e _ws.malformed >dissected
 	assert_contains "$(events all.pcapng event)" timeout
 	diff <(grep -v '^\s*$' dissected) \
 		<(events all.pcapng event,tid | awk -F, '/^(mad|retry)/ { print $2 "\t" }')
@@ -180,7 +185,7 @@ wire_bytes() {
 	assert_equal "$(cut -d, -f2 qp0.out | uniq)" 0
 }
 
-@test "latency, --stats --watch and --paths --write follow live traffic" {
+@test "latency, --stats --watch and --paths --write follow live traffic, and a CM timeout" {
 	vhca_load
 	smaagent start --fat-tree 8,4 --node node00007 --sm 3>&-
 	vhca_attach vhca0 --node node00000
@@ -194,6 +199,9 @@ wire_bytes() {
 	saquery -C vhca0 -p --src-to-dst 1:5 >/dev/null
 	lab_wait grep -qx 1,5,1,valid paths.csv
 	lab_wait grep -qx mad-burst,2,2 stats.out
+	# A DREQ that nobody answers.
+	on_vhca --lid 5 --class 7 --method 3 --attr-id 0x15 --timeout 10
+	lab_wait grep -qx 1,5,1,stale paths.csv
 	for name in slow stats paths; do snoop_stop $name; done
 	assert_equal "$(awk -F, '$4 >= 300000 && $4 < 30000000 { print $1, $2, $3 }' slow.out)" \
 		"$(lines '3 1 5' '3 1 5')"
@@ -201,25 +209,30 @@ wire_bytes() {
 
 @test "a storm of 200,000 MADs loses none, and a stopped reader counts exactly what it lost" {
 	local overflow=/sys/kernel/tracing/events/ib_mad/ib_mad_send_done_resend
+	storm() {
+		assert_contains "$(on_vhca --route 0,1 --attr-id 0x11 --count "$1" --burst 400)" \
+			"replies $1 timeouts 0"
+	}
 	vhca_up --routed
 	snoop_start storm -i vhca0 -w storm.pcapng
 	snoop_start stopped -i vhca0 -w stopped.pcapng
 	snoop_signal stopped STOP
 	: >/sys/kernel/tracing/trace
 	echo 1 >$overflow/enable
-	output=$(on_vhca --route 0,1 --attr-id 0x11 --count 100000 --burst 400)
+	storm 2000
 	echo 0 >$overflow/enable
-	assert_contains "$output" 'replies 100000 timeouts 0'
 	assert_contains "$(head -n 20 /sys/kernel/tracing/trace)" ib_mad_send_done_resend
+	storm 18000
+	snoop_signal stopped CONT
+	snoop_stop stopped && fail 'a capture with gaps passed for a whole one'
+	storm 80000
 	snoop_stop storm
 	assert_equal "$(tail -n 1 storm.err)" 'madsnoop: 200000 events seen, 200000 kept, 0 lost'
 	assert_equal "$(events storm.pcapng comm,requests,replies,retries,unanswered --stats=process)" \
-		mad-burst,100000,100000,0,0
+		"$(lines mad-burst,80000,80000,0,0 mad-burst,18000,18000,0,0 mad-burst,2000,2000,0,0)"
 
-	snoop_signal stopped CONT
-	snoop_stop stopped && fail 'a capture with gaps passed for a whole one'
 	assert_matches "$(<stopped.err)" '([0-9]+) events seen, [0-9]+ kept, ([1-9][0-9]*) lost'
-	assert_equal $((BASH_REMATCH[1] + BASH_REMATCH[2])) 200000
+	assert_equal $((BASH_REMATCH[1] + BASH_REMATCH[2])) 40000
 	assert_contains "$(madsnoop -r stopped.pcapng --errors 2>&1)" " ${BASH_REMATCH[2]} lost"
 }
 

@@ -10,8 +10,14 @@ snoop_start() {
 	: >"$name.err"
 	"${SNOOP_UNDER[@]}" madsnoop "$@" >"$name.out" 2>"$name.err" 3>&- &
 	echo $! >"$name.pid"
-	lab_wait grep -q -e 'listening on' -e 'cannot capture' "$name.err"
+	lab_wait snoop_has_started "$name"
 	assert_contains "$(<"$name.err")" 'listening on'
+}
+
+snoop_has_started() {
+	local said
+	read -rd '' said <"$1.err"
+	[[ $said =~ listening\ on|cannot\ capture ]]
 }
 
 snoop_signal() { kill "-$2" "$(<"$1.pid")"; }

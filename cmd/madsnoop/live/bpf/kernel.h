@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause */
-/* The members of kernel structures that live.bpf.c reads. libbpf finds their real offsets. */
+/* The members of kernel structures that the BPF programs read. libbpf finds their real offsets. */
 #pragma once
 
 #include <linux/types.h>

@@ -7,14 +7,14 @@
 #include <poll.h>
 #include <stdlib.h>
 
+#include "hooks.h"
 #include "libcommon/message.h"
 #include "libcommon/watch.h"
-#include "live_hooks.h"
-#include "live_ports.h"
-#include "live_support.h"
+#include "port_cache.h"
+#include "ports.h"
+#include "privilege.h"
 
-#define BATCH_SIZE 64
-#define BATCH_IS_FULL (-ENOSPC)
+#define TOOK_ONE (-ENOSPC) // only an error makes libbpf stop before the ring is empty
 #define NAP_MS 20
 
 struct live {
@@ -24,21 +24,19 @@ struct live {
 	int64_t boot_time_ns;
 	bool stopped;
 	bool busy; // events have come since the last wait
-	size_t count;
-	size_t next;
-	struct mad_event batch[BATCH_SIZE];
+	uint64_t skipped;
+	struct mad_event *event; // where the next record goes
 };
 
-static int add_to_batch(void *context, void *data, size_t size)
+static int take_record(void *context, void *data, size_t size)
 {
 	const struct live_record *record = data;
 	struct live *live = context;
 
 	if (size < sizeof(*record))
 		return -EPROTO;
-	live_event(record, live_port_of(&live->ports, record), live->boot_time_ns,
-		   &live->batch[live->count++]);
-	return live->count == BATCH_SIZE ? BATCH_IS_FULL : 0;
+	live_event(record, live_port_of(&live->ports, record), live->boot_time_ns, live->event);
+	return TOOK_ONE;
 }
 
 // Follows steps of the wall clock, but not the jitter of reading it, which would blur latencies.
@@ -63,10 +61,10 @@ static int start(struct live *live, const struct live_scope *scope)
 		error = live_hooks_attach(&filter, &live->hooks);
 	if (error)
 		return error;
-	live->ring = ring_buffer__new(live_hooks_ring_fd(live->hooks), add_to_batch, live, NULL);
+	live->ring = ring_buffer__new(live_hooks_ring_fd(live->hooks), take_record, live, NULL);
 	if (!live->ring)
 		return complain_errno(-errno, "cannot map the capture buffer");
-	error = ebpf_drop_capabilities(scope->creates_files);
+	error = drop_capabilities(scope->creates_files);
 	if (error)
 		return complain_errno(error, "cannot drop capabilities");
 	live_hooks_start(live->hooks);
@@ -86,20 +84,20 @@ int live_open(const struct live_scope *scope, struct live **live)
 
 int live_next(struct live *live, struct mad_event *event)
 {
-	if (live->next == live->count) {
-		int result;
+	int result;
 
-		live->next = live->count = 0;
+	if (!live->busy)
 		follow_clock(live);
-		result = ring_buffer__consume(live->ring);
-		if (result < 0 && result != BATCH_IS_FULL)
-			return result;
-		if (!live->count)
-			return live->stopped ? 0 : -EAGAIN;
+	live->event = event;
+	result = ring_buffer__consume(live->ring);
+	if (result == TOOK_ONE) {
 		live->busy = true;
+		return 1;
 	}
-	*event = live->batch[live->next++];
-	return 1;
+	if (result < 0)
+		return result;
+	live->skipped = live_hooks_skipped(live->hooks);
+	return live->stopped ? 0 : -EAGAIN;
 }
 
 // The kernel interrupts the sender's CPU to wake a reader that has caught up. A nap while traffic
@@ -123,7 +121,7 @@ void live_stop(struct live *live)
 
 uint64_t live_lost(const struct live *live)
 {
-	return live_hooks_lost(live->hooks);
+	return live_hooks_dropped(live->hooks) + live->skipped;
 }
 
 void live_close(struct live *live)

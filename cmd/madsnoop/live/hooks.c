@@ -1,16 +1,25 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-// Attaches the programs of live.bpf.c, and says what each missing hook hides.
-#include "live_hooks.h"
+// Attaches the programs in bpf/, and says what each missing hook hides.
+#include "hooks.h"
 
 #include <bpf/bpf.h>
 #include <errno.h>
 #include <infiniband/umad_types.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 #include "libcommon/bpf_support.h"
 #include "libcommon/message.h"
+
+#ifdef __clang_analyzer__
+// The analyzer assumes that no system library frees its argument, and sees skeletons leak.
+struct bpf_object_skeleton;
+// NOLINTNEXTLINE(readability-redundant-declaration)
+void bpf_object__destroy_skeleton(struct bpf_object_skeleton *s)
+	__attribute__((ownership_takes(malloc, 1)));
+#endif
+
 #include "live.skel.h"
-#include "live_support.h"
 
 #define LINKS_MAX 16
 
@@ -68,6 +77,16 @@ static void attach_clients(struct live_hooks *hooks)
 		warn_of_module("ib_umad", "programs' timeouts, cancels and hop-0 replies");
 }
 
+static const char *address_obstacle(void)
+{
+	if (!access("/sys/kernel/tracing/events", F_OK) ||
+	    (errno == ENOENT && !access("/sys/kernel/debug/tracing/events", F_OK)))
+		return "cannot trace rdma_query_ah";
+	if (errno == EACCES)
+		return "tracefs is not readable; run as root";
+	return "tracefs is not mounted; try mount -t tracefs none /sys/kernel/tracing";
+}
+
 // A tracepoint calls its programs in the order of attachment, so these come before the send hooks.
 static void attach_addresses(struct live_hooks *hooks)
 {
@@ -75,16 +94,12 @@ static void attach_addresses(struct live_hooks *hooks)
 						   "ib_mad_error_handler" };
 	const struct bpf_program *provoke = hooks->skeleton->progs.provoke_query;
 	bool attached = attach(hooks, hooks->skeleton->progs.queried);
-	const char *obstacle;
 
 	for (size_t i = 0; attached && i < ARRAY_SIZE(tracepoints); i++)
 		attached = keep(hooks,
 				bpf_program__attach_tracepoint(provoke, "ib_mad", tracepoints[i]));
-	if (attached)
-		return;
-	obstacle = ebpf_tracefs_obstacle();
-	complain("cannot see where sent MADs go: %s",
-		 obstacle ? obstacle : "cannot trace rdma_query_ah");
+	if (!attached)
+		complain("cannot see where sent MADs go: %s", address_obstacle());
 }
 
 static void attach_optional(struct live_hooks *hooks, const struct bpf_program *program,
@@ -113,6 +128,14 @@ static int attach_all(struct live_hooks *hooks)
 	return 0;
 }
 
+// One program whose function the compiler has inlined would fail the whole load.
+static void keep_if_traceable(struct bpf_program *program)
+{
+	const char *function = strchr(bpf_program__section_name(program), '/') + 1;
+
+	bpf_program__set_autoload(program, !bpf_program__set_attach_target(program, 0, function));
+}
+
 static int load(struct live_hooks *hooks, const struct live_filter *filter)
 {
 	struct live_bpf *skeleton = live_bpf__open();
@@ -121,12 +144,12 @@ static int load(struct live_hooks *hooks, const struct live_filter *filter)
 		return -errno;
 	hooks->skeleton = skeleton;
 	skeleton->rodata->filter = *filter;
-	ebpf_keep_if_traceable(skeleton->progs.posted);
-	ebpf_keep_if_traceable(skeleton->progs.post_refused);
-	ebpf_keep_if_traceable(skeleton->progs.queried);
-	ebpf_keep_if_traceable(skeleton->progs.send_failed);
-	ebpf_keep_if_traceable(skeleton->progs.sent_after_qp_error);
-	ebpf_keep_if_traceable(skeleton->progs.received_invalid);
+	keep_if_traceable(skeleton->progs.posted);
+	keep_if_traceable(skeleton->progs.post_refused);
+	keep_if_traceable(skeleton->progs.queried);
+	keep_if_traceable(skeleton->progs.send_failed);
+	keep_if_traceable(skeleton->progs.sent_after_qp_error);
+	keep_if_traceable(skeleton->progs.received_invalid);
 	return live_bpf__load(skeleton);
 }
 
@@ -184,13 +207,18 @@ static uint64_t skipped_runs(const struct bpf_program *program)
 	return info.recursion_misses;
 }
 
-uint64_t live_hooks_lost(const struct live_hooks *hooks)
+uint64_t live_hooks_skipped(const struct live_hooks *hooks)
 {
 	const struct live_bpf *skeleton = hooks->skeleton;
 
-	return skeleton->bss->lost + skipped_runs(skeleton->progs.sent) +
+	return skipped_runs(skeleton->progs.sent) +
 	       skipped_runs(skeleton->progs.sent_from_overflow) +
 	       skipped_runs(skeleton->progs.received);
+}
+
+uint64_t live_hooks_dropped(const struct live_hooks *hooks)
+{
+	return hooks->skeleton->bss->lost;
 }
 
 void live_hooks_detach(struct live_hooks *hooks)

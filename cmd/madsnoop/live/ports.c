@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-// Lists, checks and describes this machine's ports.
-#include "live_ports.h"
+// Lists this machine's ports, and checks those that a capture names.
+#include "ports.h"
 
+#include <ctype.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>
@@ -10,14 +11,10 @@
 #include "libcommon/message.h"
 #include "libcommon/parse.h"
 #include "libcommon/sysfs.h"
-#include "libcommon/watch.h"
 #include "live.h"
 
 #define DEVICES "class/infiniband"
 #define LIVE_DEVICES "/sys/" DEVICES
-#define CACHED_PORTS_MAX 1024
-#define PORT_LIFETIME_NS NS_PER_S
-#define NO_LID_LIFETIME_NS (10 * NS_PER_MS)
 
 static int open_port(int dir, const char *devices, const char *device, unsigned int port)
 {
@@ -115,79 +112,6 @@ int live_ports_choose(const char *const *interfaces, struct live_filter *filter)
 	return error;
 }
 
-struct live_cached_port {
-	char device[LIVE_DEVICE_SIZE];
-	uint8_t number;
-	uint16_t pkey_index;
-	int64_t expires_ns; // on CLOCK_BOOTTIME, as records are
-	struct live_port port;
-};
-
-static void refresh(struct live_cached_port *cached)
-{
-	const int dir = open_port(AT_FDCWD, LIVE_DEVICES, cached->device, cached->number);
-	struct live_port *port = &cached->port;
-	uint64_t number;
-	char text[32];
-
-	if (dir >= 0) {
-		if (sysfs_read(dir, "link_layer", text, sizeof(text)) > 0)
-			port->is_roce = !strcmp(text, "Ethernet");
-		if (!port->is_roce && !sysfs_read_uint(dir, "lid", &number))
-			port->lid = number < 0xc000 ? (uint16_t)number : 0;
-		snprintf(text, sizeof(text), "pkeys/%u", cached->pkey_index);
-		if (!sysfs_read_uint(dir, text, &number)) {
-			port->has_pkey = true;
-			port->pkey = (uint16_t)number;
-		}
-		close(dir);
-	}
-	cached->expires_ns = clock_ns(CLOCK_BOOTTIME) +
-			     (port->is_roce || port->lid ? PORT_LIFETIME_NS : NO_LID_LIFETIME_NS);
-}
-
-static struct live_cached_port *find_or_add(struct live_port_cache *cache,
-					    const struct live_envelope *envelope)
-{
-	struct live_cached_port *cached;
-
-	for (size_t i = 0; i < cache->count; i++) {
-		cached = &cache->ports[i];
-		if (cached->number == envelope->port &&
-		    cached->pkey_index == envelope->pkey_index &&
-		    !strncmp(cached->device, envelope->device, LIVE_DEVICE_SIZE))
-			return cached;
-	}
-	if (cache->count == CACHED_PORTS_MAX)
-		cache->count = 0;
-	cache->ports = grow_array(cache->ports, cache->count, &cache->capacity, sizeof(*cached));
-	cached = &cache->ports[cache->count++];
-	*cached = (struct live_cached_port){
-		.number = envelope->port,
-		.pkey_index = envelope->pkey_index,
-		// If the device has already gone, it is better to leave LIDs out than to make them
-		// up.
-		.port.is_roce = envelope->flags & LIVE_HAS_GRH,
-	};
-	copy_string(cached->device, sizeof(cached->device), envelope->device);
-	return cached;
-}
-
-const struct live_port *live_port_of(struct live_port_cache *cache,
-				     const struct live_record *record)
-{
-	struct live_cached_port *cached = find_or_add(cache, &record->envelope);
-
-	if ((int64_t)record->boot_ns >= cached->expires_ns)
-		refresh(cached);
-	return &cached->port;
-}
-
-void live_port_cache_free(struct live_port_cache *cache)
-{
-	free(cache->ports);
-}
-
 enum {
 	COL_INTERFACE,
 	COL_DEVICE,
@@ -219,7 +143,17 @@ static const char *read_text(int dir, const char *path, char *text, size_t size)
 	return sysfs_read(dir, path, text, size) > 0 ? text : NULL;
 }
 
-static void list_port(struct output *output, int sys, const char *device, unsigned int port)
+// sysfs has "4: ACTIVE". A table has "Active", as the diags do.
+static const char *state_name(char *text, bool for_table)
+{
+	text += strspn(text, "0123456789: ");
+	for (size_t i = 1; for_table && i < strlen(text); i++)
+		text[i] = (char)tolower((unsigned char)text[i]);
+	return text;
+}
+
+static void list_port(struct output *output, bool table, int sys, const char *device,
+		      unsigned int port)
 {
 	const int dir = open_port(sys, DEVICES, device, port);
 	char layer_text[32], state_text[32], gid_text[48];
@@ -237,8 +171,7 @@ static void list_port(struct output *output, int sys, const char *device, unsign
 		[COL_DEVICE] = value_text(device),
 		[COL_PORT] = value_uint(port),
 		[COL_LINK_LAYER] = value_text(layer),
-		// As in "4: ACTIVE".
-		[COL_STATE] = value_text(state ? state + strspn(state, "0123456789: ") : NULL),
+		[COL_STATE] = value_text(state ? state_name(state_text, table) : NULL),
 		[COL_QPS] = value_if(layer, value_text(is_roce ? "1" : "0,1")),
 		[COL_LID] = value_if(has_lid, value_uint(lid)),
 		[COL_GID] = value_if(has_gid, value_address(gid)),
@@ -250,7 +183,7 @@ static void list_port(struct output *output, int sys, const char *device, unsign
 		close(dir);
 }
 
-static size_t list_device(struct output *output, int sys, const char *device)
+static size_t list_device(struct output *output, bool table, int sys, const char *device)
 {
 	char *path = xasprintf(DEVICES "/%s/ports", device);
 	struct name_list ports;
@@ -260,7 +193,7 @@ static size_t list_device(struct output *output, int sys, const char *device)
 	sysfs_list(sys, path, &ports);
 	for (size_t i = 0; i < ports.count; i++) {
 		if (!parse_uint(ports.names[i], UINT8_MAX, &port)) {
-			list_port(output, sys, device, port);
+			list_port(output, table, sys, device, port);
 			listed++;
 		}
 	}
@@ -282,7 +215,8 @@ int live_list_ports(const struct output_options *options, const char *sysroot)
 	sysfs_list(sys, DEVICES, &devices);
 	for (size_t i = 0; i < devices.count; i++)
 		if (carries_mads(sys, DEVICES, devices.names[i]))
-			listed += list_device(output, sys, devices.names[i]);
+			listed += list_device(output, output_is_table(options), sys,
+					      devices.names[i]);
 	output_close(output);
 	name_list_free(&devices);
 	close(sys);

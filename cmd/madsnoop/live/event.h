@@ -3,7 +3,7 @@
 #pragma once
 
 #include "libcommon/mad_event.h"
-#include "live_record.h"
+#include "record.h"
 
 /* What the kernel's MAD layer does not say about our own end. */
 struct live_port {

@@ -1,10 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 // Turns a record of the BPF programs into a MAD event.
-#include "live_event.h"
+#include "event.h"
 
 #include <infiniband/umad_sm.h>
 
 #include "libcommon/ib_wire.h"
+#include "libcommon/ip_address.h"
 
 #define IPV4_SIZE 20
 
@@ -46,12 +47,6 @@ static bool ends_in_ipv4(const struct live_envelope *envelope, bool is_roce)
 	if (!is_roce || envelope->flags & (LIVE_IS_IPV4 | LIVE_IS_IPV6))
 		return envelope->flags & LIVE_IS_IPV4;
 	return ipv4[0] == 0x45 && (grh[0] >> 4 != 6 || has_ipv4_checksum(ipv4));
-}
-
-static void map_ipv4(uint8_t gid[16], const uint8_t *address)
-{
-	gid[10] = gid[11] = 0xff;
-	memcpy(gid + 12, address, 4);
 }
 
 static void read_grh(const struct live_envelope *envelope, bool is_roce, struct mad_event *event)

@@ -1,33 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-// Copies MADs out of the kernel's MAD layer. docs/live-capture.md explains the choice of hooks.
-#include <linux/bpf.h>
-#include <linux/ptrace.h>
-#include <stdbool.h>
-
-#include <bpf/bpf_core_read.h>
-#include <bpf/bpf_endian.h>
-#include <bpf/bpf_helpers.h>
-#include <bpf/bpf_tracing.h>
-
-#include "live_kernel.h"
-#include "live_record.h"
+// Follows each send from its post to its outcome. docs/live-capture.md explains the hooks.
+#include "report.h"
 
 // NOLINTBEGIN(misc-unused-parameters): a hook must declare the arguments before those it reads.
-
-// A pointer whose type the verifier knows can be followed directly, which is many times faster.
-// Those that come from a kprobe cannot.
-enum pointer {
-	UNTYPED,
-	TYPED,
-};
-#define READ(pointer, base, member) \
-	((pointer) == TYPED ? (base)->member : BPF_CORE_READ(base, member))
-
-char LICENSE[] SEC("license") = "Dual BSD/GPL";
-
-const volatile struct live_filter filter;
-bool capturing;
-__u64 lost;
 
 // A send buffer between its post and its completion.
 struct send {
@@ -45,11 +20,6 @@ struct query {
 	__u32 flags;
 };
 
-struct {
-	__uint(type, BPF_MAP_TYPE_RINGBUF);
-	__uint(max_entries, 16 << 20);
-} records SEC(".maps");
-
 // Nothing is deleted: the allocator soon reuses an address, and its post renews the entry.
 struct {
 	__uint(type, BPF_MAP_TYPE_LRU_HASH);
@@ -64,87 +34,6 @@ struct {
 	__type(key, __u32);
 	__type(value, struct query);
 } queries SEC(".maps");
-
-// Global, so that the verifier checks the loops once and not for each path that leads here.
-__noinline int is_chosen_interface(const struct live_envelope *envelope)
-{
-	if (!envelope)
-		return false;
-	for (__u32 i = 0; i < LIVE_INTERFACES_MAX && i < filter.interface_count; i++) {
-		const volatile struct live_interface *chosen = &filter.interfaces[i];
-
-		if (chosen->port != LIVE_ANY_PORT && chosen->port != envelope->port)
-			continue;
-		for (int at = 0; at < LIVE_DEVICE_SIZE; at++) {
-			if (chosen->device[at] != envelope->device[at])
-				break;
-			if (!chosen->device[at])
-				return true;
-		}
-	}
-	return false;
-}
-
-static __always_inline bool is_wanted(const struct live_envelope *envelope, __u8 mgmt_class)
-{
-	return filter.classes[mgmt_class] && filter.qps[envelope->qp & 1] &&
-	       (!filter.interface_count || is_chosen_interface(envelope));
-}
-
-static __always_inline struct live_record *begin(enum live_kind kind,
-						 const struct live_envelope *envelope)
-{
-	struct live_record *record;
-
-	if (!capturing)
-		return NULL;
-	record = bpf_ringbuf_reserve(&records, sizeof(*record), 0);
-	if (!record) {
-		__sync_fetch_and_add(&lost, 1);
-		return NULL;
-	}
-	record->boot_ns = bpf_ktime_get_boot_ns();
-	record->envelope = *envelope;
-	record->kind = kind;
-	record->retries = 0;
-	record->status = 0;
-	return record;
-}
-
-static __always_inline void read_header(struct mad_header *header, const void *mad)
-{
-	bpf_probe_read_kernel(header, sizeof(*header), mad);
-}
-
-static __always_inline void name_device(struct live_envelope *envelope,
-					const struct ib_device *device, enum pointer pointer)
-{
-	if (pointer == TYPED)
-		__builtin_memcpy(envelope->device, __builtin_assume_aligned(device->name, 8),
-				 sizeof(envelope->device));
-	else
-		BPF_CORE_READ_INTO(&envelope->device, device, name);
-}
-
-static __always_inline void locate_agent(struct live_envelope *envelope,
-					 const struct ib_mad_agent *agent, enum pointer pointer)
-{
-	const struct ib_qp *qp = READ(pointer, agent, qp);
-
-	name_device(envelope, READ(pointer, agent, device), pointer);
-	envelope->port = READ(pointer, agent, port_num);
-	envelope->qp = READ(pointer, qp, qp_num);
-}
-
-// The verifier does not let a typed pointer step back to what lies before it; a copy may.
-static __always_inline const void *step_back(const void *pointer, __u32 bytes)
-{
-	const __u64 address = (__u64)pointer;
-	__u64 copy;
-
-	bpf_probe_read_kernel(&copy, sizeof(copy), &address);
-	return (const void *)(copy - bytes);
-}
 
 static __always_inline const struct ib_mad_send_wr_private *
 request_of(const struct ib_mad_send_buf *buffer)
@@ -403,99 +292,6 @@ int BPF_KPROBE(completed, void *agent, const struct ib_mad_send_wc *wc)
 	const int status = BPF_CORE_READ(wc, status);
 
 	return status ? report_outcome(BPF_CORE_READ(wc, send_buf), LIVE_COMPLETED, status) : 0;
-}
-
-static __always_inline int report_receive(const struct live_envelope *envelope, const void *mad,
-					  __u8 mgmt_class)
-{
-	struct live_record *record =
-		is_wanted(envelope, mgmt_class) ? begin(LIVE_RECEIVED, envelope) : NULL;
-
-	if (record) {
-		bpf_probe_read_kernel(record->mad, LIVE_MAD_SIZE, mad);
-		bpf_ringbuf_submit(record, 0);
-	}
-	return 0;
-}
-
-static __always_inline int report_packet(const struct ib_mad_qp_info *qp_info,
-					 const struct ib_wc *wc, const void *mad, __u8 mgmt_class)
-{
-	struct live_envelope envelope = {
-		.address = { .lid = wc->slid, .sl = wc->sl, .path_bits = wc->dlid_path_bits },
-		.peer_qp = wc->src_qp,
-		.pkey_index = wc->pkey_index,
-		.port = qp_info->port_priv->port_num,
-		.qp = qp_info->qp->qp_num,
-		.flags = LIVE_HAS_ADDRESS,
-	};
-	const __u32 grh_size = sizeof(envelope.address.grh);
-
-	name_device(&envelope, qp_info->port_priv->device, TYPED);
-	if (wc->wc_flags & IB_WC_GRH) {
-		bpf_probe_read_kernel(envelope.address.grh, grh_size, step_back(mad, grh_size));
-		envelope.flags |= LIVE_HAS_GRH;
-	}
-	if (wc->wc_flags & IB_WC_WITH_NETWORK_HDR_TYPE)
-		envelope.flags |=
-			wc->network_hdr_type == RDMA_NETWORK_IPV4 ? LIVE_IS_IPV4 : LIVE_IS_IPV6;
-	return report_receive(&envelope, mad, mgmt_class);
-}
-
-SEC("tp_btf/ib_mad_recv_done_handler")
-int BPF_PROG(received, const struct ib_mad_qp_info *qp_info, const struct ib_wc *wc,
-	     const struct ib_mad_hdr *mad)
-{
-	return qp_info && wc && mad ? report_packet(qp_info, wc, mad, mad->mgmt_class) : 0;
-}
-
-// The kernel's validate_mad(), which comes before the receive tracepoint.
-static __always_inline bool is_valid(const struct mad_header *header, __u32 qp, bool opa)
-{
-	if (header->base_version != IB_MGMT_BASE_VERSION &&
-	    !(opa && header->base_version == OPA_MGMT_BASE_VERSION))
-		return false;
-	if (header->mgmt_class == IB_MGMT_CLASS_SUBN_LID_ROUTED ||
-	    header->mgmt_class == IB_MGMT_CLASS_SUBN_DIRECTED_ROUTE)
-		return qp == 0;
-	if (header->mgmt_class == IB_MGMT_CLASS_CM && header->method != IB_MGMT_METHOD_SEND &&
-	    header->attr_id != bpf_htons(IB_MGMT_CLASSPORTINFO_ATTR_ID))
-		return false;
-	return qp != 0;
-}
-
-// The buffer of an invalid MAD goes straight back to the device. Here it is already unmapped, so
-// its bytes are true; after a valid MAD, a new buffer comes in its place.
-SEC("fentry/ib_mad_post_receive_mads")
-int BPF_PROG(received_invalid, const struct ib_mad_qp_info *qp_info,
-	     const struct ib_mad_private *buffer)
-{
-	struct mad_header header;
-
-	if (!buffer || !buffer->header.wc.byte_len)
-		return 0;
-	read_header(&header, buffer->mad);
-	if (is_valid(&header, qp_info->qp->qp_num, buffer->mad_size > LIVE_MAD_SIZE))
-		return 0;
-	return report_packet(qp_info, &buffer->header.wc, buffer->mad, header.mgmt_class);
-}
-
-// Attached to ib_umad's receive handler. Only what never crossed the wire has no room for a GRH.
-SEC("kprobe")
-int BPF_KPROBE(received_locally, const struct ib_mad_agent *agent, void *buffer,
-	       const struct ib_mad_recv_wc *wc)
-{
-	if (BPF_CORE_READ(wc, recv_buf.grh))
-		return 0;
-
-	const struct ib_mad_hdr *mad = BPF_CORE_READ(wc, recv_buf.mad);
-	struct live_envelope envelope = {
-		.pkey_index = BPF_CORE_READ(wc, wc, pkey_index),
-		.flags = LIVE_IS_LOCAL,
-	};
-
-	locate_agent(&envelope, agent, UNTYPED);
-	return report_receive(&envelope, mad, BPF_CORE_READ(mad, mgmt_class));
 }
 
 // NOLINTEND(misc-unused-parameters)

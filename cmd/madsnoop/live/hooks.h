@@ -4,7 +4,7 @@
 
 #include <stdint.h>
 
-#include "live_record.h"
+#include "record.h"
 
 struct live_hooks;
 
@@ -14,5 +14,8 @@ void live_hooks_start(struct live_hooks *hooks);
 void live_hooks_stop(struct live_hooks *hooks);
 /* A BPF ring buffer of struct live_record. */
 int live_hooks_ring_fd(const struct live_hooks *hooks);
-uint64_t live_hooks_lost(const struct live_hooks *hooks);
+/* Events lost for want of room. */
+uint64_t live_hooks_dropped(const struct live_hooks *hooks);
+/* Events for which the kernel did not run the program. It takes system calls. */
+uint64_t live_hooks_skipped(const struct live_hooks *hooks);
 void live_hooks_detach(struct live_hooks *hooks);

@@ -1,11 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause */
-/* This machine's ports, from sysfs: those to capture on, and our own end of each MAD. */
+/* Our own end of each MAD, which the MAD layer does not tell. */
 #pragma once
 
-#include "live_event.h"
-
-/* Checks each DEV[:PORT], or with NULL that there is any port. Says what is wrong. */
-int live_ports_choose(const char *const *interfaces, struct live_filter *filter);
+#include "event.h"
 
 /* Zero it to start. */
 struct live_port_cache {

@@ -1,13 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-// Fits the BPF programs to this kernel, and drops capabilities once they are attached.
-#include "live_support.h"
+// Drops capabilities once the BPF programs are attached.
+#include "privilege.h"
 
-#include <bpf/libbpf.h>
 #include <errno.h>
-#include <string.h>
 #include <sys/capability.h>
 #include <sys/prctl.h>
-#include <unistd.h>
 
 #include "libcommon/util.h"
 
@@ -18,26 +15,7 @@ static bool holds(cap_t capabilities, cap_value_t capability)
 	return !cap_get_flag(capabilities, capability, CAP_EFFECTIVE, &value) && value == CAP_SET;
 }
 
-const char *ebpf_tracefs_obstacle(void)
-{
-	if (!access("/sys/kernel/tracing/events", F_OK) ||
-	    (errno == ENOENT && !access("/sys/kernel/debug/tracing/events", F_OK)))
-		return NULL;
-	if (errno == EACCES)
-		return "tracefs is not readable; run as root";
-	return "tracefs is not mounted; try mount -t tracefs none /sys/kernel/tracing";
-}
-
-bool ebpf_keep_if_traceable(struct bpf_program *program)
-{
-	const char *function = strchr(bpf_program__section_name(program), '/') + 1;
-	const bool found = !bpf_program__set_attach_target(program, 0, function);
-
-	bpf_program__set_autoload(program, found);
-	return found;
-}
-
-int ebpf_drop_capabilities(bool keep_file_access)
+int drop_capabilities(bool keep_file_access)
 {
 	static const cap_value_t file_access[] = { CAP_DAC_OVERRIDE, CAP_FOWNER };
 	cap_t own = cap_get_proc(), kept = cap_init();

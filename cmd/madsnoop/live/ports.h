@@ -1,0 +1,8 @@
+/* SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause */
+/* This machine's ports, from sysfs: those to capture on. */
+#pragma once
+
+#include "record.h"
+
+/* Checks each DEV[:PORT], or with NULL that there is any port. Says what is wrong. */
+int live_ports_choose(const char *const *interfaces, struct live_filter *filter);
