@@ -3,6 +3,7 @@
 #pragma once
 
 #include <libmnl/libmnl.h>
+#include <stddef.h>
 #include <stdint.h>
 
 struct netlink;
@@ -22,3 +23,15 @@ struct nlmsghdr *netlink_request(struct netlink *nl, uint16_t type);
  * marks a dump as inconsistent: drop what was gathered and ask again.
  */
 int netlink_transact(struct netlink *nl, uint16_t flags, netlink_reply_fn *fn, void *ctx);
+
+/* Takes the next attribute from [*pos, end), with none of libmnl's three calls for each. */
+static inline const struct nlattr *netlink_next_attr(const char **pos, const char *end)
+{
+	const struct nlattr *attr = (const struct nlattr *)*pos;
+	ptrdiff_t left = end - *pos;
+
+	if (left < NLA_HDRLEN || attr->nla_len < NLA_HDRLEN || attr->nla_len > left)
+		return NULL;
+	*pos += NLA_ALIGN(attr->nla_len) < left ? NLA_ALIGN(attr->nla_len) : left;
+	return attr;
+}

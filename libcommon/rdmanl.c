@@ -33,18 +33,6 @@ struct nlmsghdr *rdmanl_request(struct netlink *nl, enum rdma_nldev_command comm
 	return request;
 }
 
-/* Takes the next attribute from [*pos, end). Open-coded: this is the inner loop of every dump. */
-static const struct nlattr *next_attr(const char **pos, const char *end)
-{
-	const struct nlattr *attr = (const struct nlattr *)*pos;
-	ptrdiff_t left = end - *pos;
-
-	if (left < NLA_HDRLEN || attr->nla_len < NLA_HDRLEN || attr->nla_len > left)
-		return NULL;
-	*pos += NLA_ALIGN(attr->nla_len) < left ? NLA_ALIGN(attr->nla_len) : left;
-	return attr;
-}
-
 static const char *payload(const struct nlattr *attr)
 {
 	return (const char *)attr + NLA_HDRLEN;
@@ -67,7 +55,7 @@ static int visit(struct rdmanl_attrs *attrs, const char *pos, size_t len,
 	const struct nlattr *attr;
 
 	attrs->start = (uintptr_t)pos;
-	while ((attr = next_attr(&pos, end))) {
+	while ((attr = netlink_next_attr(&pos, end))) {
 		uint16_t type = attr->nla_type & NLA_TYPE_MASK;
 
 		/* A newer kernel has types that our headers lack. */
@@ -107,7 +95,7 @@ int rdmanl_each(const struct rdmanl_attrs *attrs, enum rdma_nldev_attr type, rdm
 		return 0;
 	pos = payload(list);
 	end = pos + payload_len(list);
-	while ((entry = next_attr(&pos, end))) {
+	while ((entry = netlink_next_attr(&pos, end))) {
 		int err = visit(&members, payload(entry), payload_len(entry),
 				&(struct visitor){ fn, ctx });
 
@@ -121,7 +109,8 @@ uint64_t rdmanl_uint(const struct rdmanl_attrs *attrs, enum rdma_nldev_attr type
 {
 	const struct nlattr *attr = find(attrs, type);
 
-	/* Open-coded for the same reason as next_attr(), but for the one that may be unaligned. */
+	/* Open-coded for the same reason as netlink_next_attr(), but for the one that may be
+	 * unaligned. */
 	switch (payload_len(attr)) {
 	case sizeof(uint8_t):
 		return *(const uint8_t *)payload(attr);

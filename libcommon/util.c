@@ -29,11 +29,6 @@ void *xreallocarray(void *old, size_t count, size_t size)
 	return checked(reallocarray(old, count ? count : 1, size));
 }
 
-void *xmemdup(const void *bytes, size_t size)
-{
-	return memcpy(xreallocarray(NULL, size, 1), bytes, size);
-}
-
 char *xstrdup(const char *text)
 {
 	return checked(strdup(text));

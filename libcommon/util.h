@@ -26,7 +26,6 @@ static inline int64_t clock_ns(clockid_t clock)
 /* These end the program with a message when memory runs out. */
 __attribute__((returns_nonnull)) void *xcalloc(size_t count, size_t size);
 __attribute__((returns_nonnull)) void *xreallocarray(void *old, size_t count, size_t size);
-__attribute__((returns_nonnull)) void *xmemdup(const void *bytes, size_t size);
 char *xstrdup(const char *text);
 __attribute__((returns_nonnull)) PRINTF_LIKE(1, 2) char *xasprintf(const char *format, ...);
 

@@ -158,26 +158,3 @@ void value_print_human(struct text *text, const struct value *value)
 	else
 		value_print_bare(text, value);
 }
-
-#define ORDER(a, b) (((a) > (b)) - ((a) < (b)))
-
-int value_compare(const struct value *a, const struct value *b)
-{
-	if (a->kind != b->kind)
-		return ORDER(a->kind, b->kind);
-	switch (a->kind) {
-	case VALUE_UNKNOWN:
-		return 0;
-	case VALUE_TEXT:
-		return strverscmp(a->text, b->text);
-	case VALUE_ADDRESS:
-		return memcmp(a->address, b->address, 16);
-	case VALUE_REAL:
-		return ORDER(a->real, b->real);
-	case VALUE_INT:
-	case VALUE_TIME:
-		return ORDER(a->sint, b->sint);
-	default:
-		return ORDER(a->uint, b->uint);
-	}
-}

@@ -161,6 +161,3 @@ static inline void value_print_csv(struct text *text, const struct value *value)
 
 /* For people: scaled to its unit, and escaped for a terminal. */
 void value_print_human(struct text *text, const struct value *value);
-
-/* For sorting a column: unknown comes first, and digits in text sort as numbers. */
-int value_compare(const struct value *a, const struct value *b);

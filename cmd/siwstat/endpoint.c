@@ -8,50 +8,33 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define MAPPED_PREFIX_LEN 12
-
-static const uint8_t mapped_prefix[MAPPED_PREFIX_LEN] = { [10] = 0xff, [11] = 0xff };
+#include "libcommon/digits.h"
+#include "libcommon/ip_address.h"
 
 void endpoint_set(struct endpoint *end, sa_family_t family, const void *address, uint16_t port)
 {
-	if (family == AF_INET) {
-		memcpy(end->address, mapped_prefix, MAPPED_PREFIX_LEN);
-		memcpy(end->address + MAPPED_PREFIX_LEN, address, sizeof(struct in_addr));
-	} else {
+	if (family == AF_INET)
+		map_ipv4(end->address, address);
+	else
 		memcpy(end->address, address, sizeof(end->address));
-	}
 	end->port = port;
-}
-
-bool endpoint_is_ipv4(const struct endpoint *end)
-{
-	return memcmp(end->address, mapped_prefix, MAPPED_PREFIX_LEN) == 0;
 }
 
 bool endpoint_is_wildcard(const struct endpoint *end)
 {
-	size_t skip = endpoint_is_ipv4(end) ? MAPPED_PREFIX_LEN : 0;
+	size_t skip = is_mapped_ipv4(end->address) ? MAPPED_IPV4_AT : 0;
 
 	return memcmp(end->address + skip, &in6addr_any, sizeof(end->address) - skip) == 0;
-}
-
-static char *put_decimal(char *at, uint16_t value)
-{
-	char *end = at + 1 + (value > 9) + (value > 99) + (value > 999) + (value > 9999);
-
-	for (char *digit = end; digit > at; value /= 10)
-		*--digit = (char)('0' + value % 10);
-	return end;
 }
 
 size_t endpoint_format(const struct endpoint *end, char text[ENDPOINT_TEXT_SIZE])
 {
 	char *at = text;
 
-	if (endpoint_is_ipv4(end)) {
+	if (is_mapped_ipv4(end->address)) {
 		/* inet_ntop() goes through sprintf(), which would be most of a listing's time. */
-		for (size_t i = MAPPED_PREFIX_LEN; i < sizeof(end->address); i++) {
-			at = put_decimal(at, end->address[i]);
+		for (size_t i = MAPPED_IPV4_AT; i < sizeof(end->address); i++) {
+			at = put_uint(at, end->address[i]);
 			*at++ = '.';
 		}
 		at--;
@@ -61,7 +44,7 @@ size_t endpoint_format(const struct endpoint *end, char text[ENDPOINT_TEXT_SIZE]
 		*at++ = ']';
 	}
 	*at++ = ':';
-	at = put_decimal(at, end->port);
+	at = put_uint(at, end->port);
 	*at = '\0';
 	return (size_t)(at - text);
 }

@@ -24,7 +24,6 @@ struct tuple {
 
 /* @address holds 4 or 16 bytes, by @family. */
 void endpoint_set(struct endpoint *end, sa_family_t family, const void *address, uint16_t port);
-bool endpoint_is_ipv4(const struct endpoint *end);
 bool endpoint_is_wildcard(const struct endpoint *end);
 uint64_t endpoint_hash(const struct endpoint *end);
 

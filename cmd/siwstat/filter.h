@@ -26,8 +26,9 @@ struct filter {
 };
 
 /* clang-format off */
-#define DEVICE_OPTION(filter) \
-	{ "device", 'd', POPT_ARG_STRING, &(filter)->device, 0, "only this siw device", "NAME" }
+#define DEVICE_OPTIONS(filter) \
+	{ "device", 'd', POPT_ARG_STRING, &(filter)->device, 0, "only this siw device", "NAME" }, \
+	{ "hca", 0, POPT_ARG_STRING, &(filter)->device, 0, "the same", "NAME" }
 #define OWNER_OPTIONS(filter) \
 	{ "pid", 'p', POPT_ARG_STRING, &(filter)->pid, 0, "only of this process or thread", "PID" }, \
 	{ "comm", 0, POPT_ARG_STRING, &(filter)->comm, 0, \
@@ -50,6 +51,11 @@ bool filter_passes_owner(const struct filter *filter, const struct owner *owner)
 static inline bool filter_limits_ends(const struct filter *filter)
 {
 	return filter->address || filter->port || filter->source || filter->destination;
+}
+
+static inline bool filter_limits_objects(const struct filter *filter)
+{
+	return filter->pid || filter->comm || filter->qpn || filter_limits_ends(filter);
 }
 
 /* @source is the local end of a socket, or the sender of a frame. Either may have port 0. */

@@ -5,14 +5,19 @@
 //
 // It prints a line of JSON for each QP that it keeps, then "ready", and waits to be killed.
 #include <err.h>
+#include <errno.h>
 #include <netdb.h>
 #include <pthread.h>
 #include <rdma/rdma_cma.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/prctl.h>
 #include <unistd.h>
+
+#include "cmd/siwstat/state/restrack.h"
+#include "libcommon/util.h"
 
 #define SQ_SIZE 16
 #define RQ_SIZE 8
@@ -188,8 +193,19 @@ static void *leftovers(void *arg)
 /* A request that nobody answers. siw gives up on it after some seconds. */
 static void *stall(void *peers)
 {
-	tell("stalled", request(peers).client);
-	return NULL;
+	struct pair pair;
+	sigset_t term;
+
+	sigemptyset(&term);
+	sigaddset(&term, SIGTERM);
+	sigprocmask(SIG_BLOCK, &term, NULL);
+	pair = request(peers);
+	tell("stalled", pair.client);
+	puts("ready");
+	/* An exit would wait for siw to give up. */
+	sigwaitinfo(&term, NULL);
+	rdma_reject(pair.server, NULL, 0);
+	exit(EXIT_SUCCESS);
 }
 
 /* Short connections that take the lowest QP numbers, ahead of long ones. Never returns. */
@@ -227,6 +243,79 @@ static void *bad_read(void *arg)
 	return NULL;
 }
 
+struct crowd {
+	struct rdma_cm_id *ids[1024];
+	size_t first, end;
+	size_t listed;
+};
+
+static void grow_crowd(const struct peers *peers, struct crowd *crowd, size_t count)
+{
+	struct sockaddr_in any_port = *(struct sockaddr_in *)peers->address->ai_addr;
+
+	any_port.sin_port = 0;
+	while (crowd->end - crowd->first < count) {
+		struct rdma_cm_id **id = &crowd->ids[crowd->end];
+
+		check(++crowd->end == ARRAY_SIZE(crowd->ids), "too many cm_ids in a page");
+		check(rdma_create_id(peers->channel, id, NULL, RDMA_PS_TCP), "rdma_create_id");
+		check(rdma_bind_addr(*id, (struct sockaddr *)&any_port), "rdma_bind_addr");
+	}
+}
+
+static int count_entry(const struct rdmanl_attrs *attrs, void *count)
+{
+	(void)attrs;
+	++*(size_t *)count;
+	return 0;
+}
+
+static int count_first_page(const struct rdmanl_attrs *attrs, void *count)
+{
+	rdmanl_each(attrs, RDMA_NLDEV_ATTR_RES_CM_ID, count_entry, count);
+	return -ECANCELED;
+}
+
+/* The second page has been filled by now, so the third starts eight entries too late. */
+static int thin_crowd(const struct rdmanl_attrs *attrs, void *ctx)
+{
+	struct crowd *crowd = ctx;
+
+	for (int i = 0; !crowd->listed && i < 8; i++)
+		rdma_destroy_id(crowd->ids[crowd->first++]);
+	return count_entry(attrs, &crowd->listed);
+}
+
+/* Lists cm_ids as siwstat does, while those that it has seen are destroyed. IPv4 only. */
+static void *seams(void *arg)
+{
+	static const size_t third_page[] = { 4, 40 };
+	struct peers *peers = arg;
+	const uint32_t device = (uint32_t)ibv_get_device_index(peers->listener->verbs->device);
+	struct crowd crowd = { 0 };
+	struct netlink *nl;
+	size_t page = 0;
+
+	check(rdmanl_open(&nl), "rdmanl_open");
+	grow_crowd(peers, &crowd, 150);
+	/* A socket's very first page is a small one. */
+	check(restrack_list(nl, &restrack_cm_ids, device, count_entry, &crowd.listed), "list");
+	rdmanl_request(nl, RDMA_NLDEV_CMD_RES_CM_ID_GET, device, 0);
+	check(rdmanl_dump(nl, count_first_page, &page) != -ECANCELED, "a cancelled dump");
+	check(page >= 150, "more than one page");
+	check(restrack_list(nl, &restrack_cm_ids, device, count_entry, &crowd.listed), "list");
+	for (size_t i = 0; i < ARRAY_SIZE(third_page); i++) {
+		const size_t count = 2 * page + third_page[i];
+
+		grow_crowd(peers, &crowd, count);
+		crowd.listed = 0;
+		check(restrack_list(nl, &restrack_cm_ids, device, thin_crowd, &crowd), "list");
+		printf("{\"missed\":%zd}\n", count + 1 - crowd.listed); /* 1: the listener */
+	}
+	netlink_close(nl);
+	return NULL;
+}
+
 static void listen_on(struct peers *peers, const char *host, const char *port)
 {
 	if (getaddrinfo(host, port, &(struct addrinfo){ .ai_flags = AI_NUMERICHOST },
@@ -252,11 +341,12 @@ int main(int argc, char **argv)
 	} scenes[] = {
 		{ "hold", hold },   { "thread", thread }, { "leftovers", leftovers },
 		{ "stall", stall }, { "churn", churn },	  { "bad-read", bad_read },
+		{ "seams", seams },
 	};
 	struct peers peers = { .count = argc > 4 ? strtol(argv[4], NULL, 10) : 1 };
 
 	setlinebuf(stdout);
-	for (size_t i = 0; argc > 3 && i < sizeof(scenes) / sizeof(scenes[0]); i++) {
+	for (size_t i = 0; argc > 3 && i < ARRAY_SIZE(scenes); i++) {
 		if (strcmp(argv[1], scenes[i].name) != 0)
 			continue;
 		listen_on(&peers, argv[2], argv[3]);

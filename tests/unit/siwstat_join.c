@@ -137,6 +137,28 @@ static void a_silent_client_belongs_to_the_listener_of_its_netdev(void **state)
 	snapshot_free(&snapshot);
 }
 
+static void a_device_of_another_namespace_gets_none_of_our_sockets(void **state)
+{
+	static const struct device far = { .has_link = true };
+	struct tcp_socket accepted = live_socket(1001), listening = live_socket(1002);
+	struct snapshot snapshot = { 0 };
+	struct tuple any = { 0 };
+
+	(void)state;
+	endpoint_set(&any.local, AF_INET, &in6addr_any, SERVER_PORT);
+	assert_true(join_needs_netdev(add_cm_id(&snapshot, &far, 0, any), false));
+	assert_true(join_needs_netdev(add_cm_id(&snapshot, &far, 1, ends_to(1003)), true));
+	accepted.has_sent = false;
+	listening.ends = any;
+	listening.state = SOCKET_LISTEN;
+	join_with(&snapshot, accepted);
+	join_with(&snapshot, listening);
+	assert_int_equal(snapshot.cep_count, 2);
+	assert_false(snapshot.ceps[0].has_socket);
+	assert_int_equal(snapshot.ceps[1].state, CEP_STATE_UNKNOWN);
+	snapshot_free(&snapshot);
+}
+
 static void rates_need_the_same_socket_twice(void **state)
 {
 	struct snapshot before = { 0 }, now = { .time_ns = 2 * NS_PER_S };
@@ -162,6 +184,7 @@ int main(void)
 		cmocka_unit_test(a_reused_port_goes_to_the_newer_connection),
 		cmocka_unit_test(a_dead_qp_gets_no_strangers_socket),
 		cmocka_unit_test(a_silent_client_belongs_to_the_listener_of_its_netdev),
+		cmocka_unit_test(a_device_of_another_namespace_gets_none_of_our_sockets),
 		cmocka_unit_test(rates_need_the_same_socket_twice),
 	};
 

@@ -11,8 +11,8 @@ void fill_owner(struct row *row, size_t first, const struct owner *owner)
 		snprintf(row->comm, sizeof(row->comm), "[%s]", name);
 		name = row->comm;
 	}
-	*cell++ = value_if(owner->pid, value_int(owner->pid));
-	*cell++ = value_if(owner->tid, value_int(owner->tid));
+	*cell++ = value_if(owner->pid, value_uint((uint64_t)owner->pid));
+	*cell++ = value_if(owner->tid, value_uint((uint64_t)owner->tid));
 	*cell++ = value_text(name);
 	*cell = value_if(name || owner->tid, value_bool(owner->is_kernel));
 }
@@ -27,12 +27,6 @@ void fill_ends(struct row *row, size_t first, const struct cep *cep)
 		endpoint_format(&cep->ends.peer, row->peer);
 		row->cells[first + 1] = value_text(row->peer);
 	}
-}
-
-static struct value rate(const struct tcp_socket *socket, double bytes_per_second)
-{
-	return value_if(socket->has_rates,
-			value_in(UNIT_BYTES_PER_SECOND, value_real(bytes_per_second)));
 }
 
 void fill_tcp(struct row *row, size_t first, const struct tcp_socket *socket)
@@ -58,6 +52,8 @@ void fill_tcp(struct row *row, size_t first, const struct tcp_socket *socket)
 	*cell++ = value_uint(socket->idle_ms);
 	*cell++ = value_in(UNIT_BYTES, value_uint(socket->bytes_sent));
 	*cell++ = value_in(UNIT_BYTES, value_uint(socket->bytes_received));
-	*cell++ = rate(socket, socket->tx_rate);
-	*cell = rate(socket, socket->rx_rate);
+	if (!socket->has_rates)
+		return;
+	*cell++ = value_in(UNIT_BYTES_PER_SECOND, value_real(socket->tx_rate));
+	*cell = value_in(UNIT_BYTES_PER_SECOND, value_real(socket->rx_rate));
 }

@@ -12,6 +12,8 @@ enum {
 };
 
 /* clang-format off */
+#define DEVICE_COLUMN { "device", "the siw device", 0, "dev" }
+
 #define OWNER_COLUMNS \
 	{ "pid", "the owning process", COLUMN_RIGHT }, \
 	{ "tid", "its thread that made the object", COLUMN_RIGHT }, \
@@ -24,9 +26,9 @@ enum {
 
 #define TCP_COLUMNS \
 	{ "socket", "the TCP socket's inode, as ss -e shows it", COLUMN_RIGHT }, \
-	{ "tcp_state", "its state", 0 }, \
+	{ "tcp_state", "its state", 0, "tcp" }, \
 	{ "rtt_us", "smoothed round-trip time", COLUMN_RIGHT }, \
-	{ "retrans", "segments sent again", COLUMN_RIGHT }, \
+	{ "retrans", "segments sent again", COLUMN_RIGHT, "retr" }, \
 	{ "recv_q", "bytes not yet read; of a listener, connections not yet accepted", COLUMN_RIGHT }, \
 	{ "send_q", "bytes not yet acknowledged; of a listener, the backlog", COLUMN_RIGHT }, \
 	{ "unacked", "segments in flight", COLUMN_RIGHT }, \

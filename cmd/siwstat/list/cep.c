@@ -20,7 +20,7 @@ enum {
 };
 
 static const struct column columns[COL_COUNT] = {
-	[COL_DEVICE] = { "device", "the siw device" },
+	[COL_DEVICE] = DEVICE_COLUMN,
 	[COL_CM_ID] = { "cm_id", "its RDMA CM identifier", COLUMN_RIGHT },
 	[COL_STATE] = { "state", "how far the connection has come" },
 	[COL_CM_STATE] = { "cm_state", "the RDMA CM's coarser state" },
@@ -37,11 +37,6 @@ static const struct column columns[COL_COUNT] = {
 static const char *state_name(unsigned int state)
 {
 	return cep_state_name((enum cep_state)state);
-}
-
-static size_t count(const struct snapshot *snapshot)
-{
-	return snapshot->cep_count;
 }
 
 static struct identity identify(const struct snapshot *snapshot, size_t index)
@@ -85,10 +80,9 @@ int cep_command(int argc, const char **argv)
 		.type = { columns, COL_COUNT,
 			  "device,cm_id,state,qpn,pid,comm,local,peer,tcp_state" },
 		.wide_columns = "refs,listen_queue,has_listener,in_use",
-		.watch_columns = "tx_rate,rx_rate",
+		.watch_columns = "device,state,qpn,comm,local,peer,tx_rate,rx_rate",
 		.state_name = state_name,
 		.state_count = CEP_CLOSED + 1,
-		.count = count,
 		.identify = identify,
 		.fill = fill,
 	};

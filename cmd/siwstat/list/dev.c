@@ -28,11 +28,6 @@ static const struct column columns[COL_COUNT] = {
 		OBJECT_CEP] = { "cep", "connection endpoints (BPF)", COLUMN_RIGHT | COLUMN_DRIVER },
 };
 
-static size_t count(const struct snapshot *snapshot)
-{
-	return snapshot->device_count;
-}
-
 static void fill(const struct snapshot *snapshot, size_t index, struct row *row)
 {
 	const struct device *device = &snapshot->devices[index];
@@ -58,7 +53,6 @@ int dev_command(int argc, const char **argv)
 			    "  siwstat --wide --watch 1\n",
 		.type = { columns, COL_COUNT, "device,netdev,link,ctx,pd,qp,cq,srq,mr,cm_id" },
 		.wide_columns = "cep",
-		.count = count,
 		.fill = fill,
 	};
 

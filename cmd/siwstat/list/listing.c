@@ -42,7 +42,7 @@ static void parse_options(const struct listing *listing, struct options *options
 		POPT_TABLEEND,
 	};
 	const struct poptOption table[] = {
-		DEVICE_OPTION(filter),
+		DEVICE_OPTIONS(filter),
 		{ "wide", 'w', POPT_ARG_NONE, &options->wide, 0,
 		  "add the driver's own state (needs root)", NULL },
 		{ "sort", 0, POPT_ARG_STRING, &options->sort, 0,
@@ -75,9 +75,8 @@ static struct output *open_output(const struct listing *listing, const struct op
 	if (asked && *asked != '+')
 		return output_open(&chosen, type);
 	if (output_is_table(&chosen)) {
-		text_add(&names, type->brief);
-		if (options->watch && listing->watch_columns)
-			text_printf(&names, ",%s", listing->watch_columns);
+		text_add(&names, options->watch && listing->watch_columns ? listing->watch_columns :
+									    type->brief);
 		if (options->wide)
 			text_printf(&names, ",%s", listing->wide_columns);
 	} else {
@@ -86,8 +85,8 @@ static struct output *open_output(const struct listing *listing, const struct op
 				text_printf(&names, "%s,", type->columns[i].name);
 	}
 	text_printf(&names, ",%s", asked ? asked + 1 : "");
-	chosen.columns = names.data;
 	text_string(&names);
+	chosen.columns = names.data;
 	output = output_open(&chosen, type);
 	text_free(&names);
 	return output;
@@ -119,13 +118,9 @@ static struct survey plan_survey(const struct run *run)
 static bool passes(const struct run *run, const struct snapshot *snapshot, size_t index)
 {
 	const struct filter *filter = &run->options.filter;
-	const struct tuple no_ends = { 0 }, *ends;
-	struct identity identity;
+	const struct identity identity = run->listing->identify(snapshot, index);
+	const struct tuple no_ends = { 0 }, *ends = identity.cep ? &identity.cep->ends : &no_ends;
 
-	if (!run->listing->identify)
-		return true;
-	identity = run->listing->identify(snapshot, index);
-	ends = identity.cep ? &identity.cep->ends : &no_ends;
 	return filter_passes_owner(filter, identity.owner) &&
 	       filter_passes_ends(filter, &ends->local, &ends->peer) &&
 	       (!filter->qpn || identity.qpn == filter->qp_number) &&
@@ -136,15 +131,16 @@ static bool passes(const struct run *run, const struct snapshot *snapshot, size_
 static void print(const struct run *run, const struct snapshot *snapshot)
 {
 	const struct listing *listing = run->listing;
-	size_t total = listing->count(snapshot), count = 0;
-	size_t *indices = xcalloc(total + 1, sizeof(*indices));
+	const bool is_filtered = run->options.state || filter_limits_objects(&run->options.filter);
+	size_t total = survey_count(snapshot, listing->subject), count = 0;
+	size_t *indices = xcalloc(total, sizeof(*indices));
 	struct row row = {
 		.cells = xcalloc(listing->type.count, sizeof(struct value)),
 		.is_for_people = output_is_table(&run->options.output),
 	};
 
 	for (size_t i = 0; i < total; i++)
-		if (passes(run, snapshot, i))
+		if (!is_filtered || passes(run, snapshot, i))
 			indices[count++] = i;
 	if (run->order.count)
 		order_sort(&run->order, listing, snapshot, indices, count);

@@ -33,12 +33,11 @@ struct listing {
 
 	struct record_type type;   /* .brief holds a table's usual columns */
 	const char *wide_columns;  /* what --wide adds to a table */
-	const char *watch_columns; /* and --watch, if anything */
+	const char *watch_columns; /* what it shows with --watch, or NULL for the usual */
 
 	name_fn *state_name; /* NULL for objects with no state and no connection */
 	unsigned int state_count;
 
-	size_t (*count)(const struct snapshot *snapshot);
 	struct identity (*identify)(const struct snapshot *snapshot, size_t index); /* or NULL */
 	void (*fill)(const struct snapshot *snapshot, size_t index, struct row *row);
 };

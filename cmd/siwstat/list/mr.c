@@ -17,7 +17,7 @@ enum {
 };
 
 static const struct column columns[COL_COUNT] = {
-	[COL_DEVICE] = { "device", "the siw device" },
+	[COL_DEVICE] = DEVICE_COLUMN,
 	[COL_MRN] = { "mrn", "the region's number", COLUMN_RIGHT },
 	[COL_OWNER] = OWNER_COLUMNS,
 	[COL_PD] = { "pd", "its protection domain; the kernel's need --wide", COLUMN_RIGHT },
@@ -27,11 +27,6 @@ static const struct column columns[COL_COUNT] = {
 	[COL_REFS] = { "refs", "references (BPF)", COLUMN_DRIVER | COLUMN_RIGHT },
 	[COL_VALID] = { "valid", "whether the STag may be used (BPF)", COLUMN_DRIVER },
 };
-
-static size_t count(const struct snapshot *snapshot)
-{
-	return snapshot->mr_count;
-}
 
 static struct identity identify(const struct snapshot *snapshot, size_t index)
 {
@@ -68,7 +63,6 @@ int mr_command(int argc, const char **argv)
 			    "  siwstat mr --wide --pid 1234\n",
 		.type = { columns, COL_COUNT, "device,mrn,pid,comm,pd,stag,size" },
 		.wide_columns = "type,refs,valid",
-		.count = count,
 		.identify = identify,
 		.fill = fill,
 	};

@@ -32,6 +32,23 @@ bool order_uses(const struct order *order, size_t column)
 	return false;
 }
 
+#define ORDER(a, b) (((a) > (b)) - ((a) < (b)))
+
+/* Of two known values of one column. Digits in text sort as numbers. */
+static int compare_values(const struct value *a, const struct value *b)
+{
+	switch (a->kind) {
+	case VALUE_TEXT:
+		return strverscmp(a->text, b->text);
+	case VALUE_REAL:
+		return ORDER(a->real, b->real);
+	case VALUE_INT:
+		return ORDER(a->sint, b->sint);
+	default:
+		return ORDER(a->uint, b->uint);
+	}
+}
+
 static int compare(const void *left, const void *right, void *ctx)
 {
 	const struct sort *sort = ctx;
@@ -40,22 +57,25 @@ static int compare(const void *left, const void *right, void *ctx)
 
 	for (size_t i = 0; i < count; i++) {
 		const struct value *x = &sort->keys[a * count + i], *y = &sort->keys[b * count + i];
-		int result = value_compare(x, y);
+		int result;
 
-		if (sort->order->keys[i].descending || x->kind == VALUE_UNKNOWN ||
-		    y->kind == VALUE_UNKNOWN)
-			result = -result;
+		if (x->kind == VALUE_UNKNOWN || y->kind == VALUE_UNKNOWN)
+			result = (x->kind == VALUE_UNKNOWN) - (y->kind == VALUE_UNKNOWN);
+		else if (sort->order->keys[i].descending)
+			result = compare_values(y, x);
+		else
+			result = compare_values(x, y);
 		if (result)
 			return result;
 	}
-	return (a > b) - (a < b);
+	return ORDER(a, b);
 }
 
 void order_sort(const struct order *order, const struct listing *listing,
 		const struct snapshot *snapshot, size_t *indices, size_t count)
 {
-	const size_t key_count = listing->count(snapshot) * order->count;
-	struct sort sort = { order, xcalloc(key_count + 1, sizeof(struct value)) };
+	const size_t key_count = survey_count(snapshot, listing->subject) * order->count;
+	struct sort sort = { order, xcalloc(key_count, sizeof(struct value)) };
 	struct row row = { .cells = xcalloc(listing->type.count, sizeof(struct value)) };
 
 	for (size_t i = 0; i < count; i++) {

@@ -29,7 +29,7 @@ enum {
 #define DRIVER_NUMBER (COLUMN_DRIVER | COLUMN_RIGHT)
 
 static const struct column columns[COL_COUNT] = {
-	[COL_DEVICE] = { "device", "the siw device" },
+	[COL_DEVICE] = DEVICE_COLUMN,
 	[COL_QPN] = { "qpn", "the QP's number", COLUMN_RIGHT },
 	[COL_STATE] = { "state", "its state" },
 	[COL_OWNER] = OWNER_COLUMNS,
@@ -53,11 +53,6 @@ static const struct column columns[COL_COUNT] = {
 static const char *state_name(unsigned int state)
 {
 	return qp_state_name((enum qp_state)state);
-}
-
-static size_t count(const struct snapshot *snapshot)
-{
-	return snapshot->qp_count;
 }
 
 static struct identity identify(const struct snapshot *snapshot, size_t index)
@@ -111,13 +106,12 @@ int qp_command(int argc, const char **argv)
 			    "  siwstat qp --watch 1 --sort=-tx_rate\n"
 			    "  siwstat qp -o qpn,comm,peer,orq_used,orq_size\n",
 		.type = { columns, COL_COUNT,
-			  "device,qpn,state,pid,comm,local,peer,tcp_state,rtt_us,retrans,recv_q,send_q" },
+			  "device,qpn,state,pid,comm,local,peer,rtt_us,retrans,send_q" },
 		.wide_columns = "tx_cpu,refs,sq_size,rq_size,irq_used,irq_size,orq_used,orq_size,"
 				"tx_busy,rx_busy,cep_state",
-		.watch_columns = "tx_rate,rx_rate",
+		.watch_columns = "device,qpn,state,comm,peer,rtt_us,retrans,send_q,tx_rate,rx_rate",
 		.state_name = state_name,
 		.state_count = QP_STATE_UNKNOWN,
-		.count = count,
 		.identify = identify,
 		.fill = fill,
 	};

@@ -34,7 +34,7 @@ int devices_find(struct netlink *nl, const char *name, struct snapshot *snapshot
 
 	if (err)
 		return err;
-	snapshot->devices = xcalloc(count + 1, sizeof(struct device));
+	snapshot->devices = xcalloc(count, sizeof(struct device));
 	for (size_t i = 0; i < count; i++) {
 		struct device *device = &snapshot->devices[snapshot->device_count];
 
@@ -65,6 +65,7 @@ static int take_port(const struct rdmanl_attrs *attrs, void *ctx)
 
 int device_read_link(struct netlink *nl, struct device *device)
 {
+	device->was_queried = true;
 	rdmanl_request(nl, RDMA_NLDEV_CMD_PORT_GET, device->index, SIW_PORT);
 	return rdmanl_do(nl, take_port, device);
 }

@@ -4,6 +4,7 @@
 
 #include "cmd/siwstat/wire/startup.h"
 #include "index.h"
+#include "libcommon/ip_address.h"
 
 /*
  * A cm_id keeps its addresses after its connection has closed, and its QP number after its QP has
@@ -11,11 +12,31 @@
  */
 
 /* Every device has its own listener for a wildcard address, bound to its netdev. */
+static bool is_wildcard_listener(const struct tuple *ends)
+{
+	return !ends->peer.port && endpoint_is_wildcard(&ends->local);
+}
+
+static bool lacks_its_socket(const struct cep *cep)
+{
+	return cep->has_cm_id && cep->cm_state == CM_CONNECT && !cep->has_socket;
+}
+
+/* Its sockets are then out of sight, and one of ours with the same ends is a stranger. */
+static bool is_in_other_netns(const struct device *device)
+{
+	return device->has_link && !device->ifindex;
+}
+
+bool join_needs_netdev(const struct cep *cep, bool has_all_sockets)
+{
+	return has_all_sockets ? lacks_its_socket(cep) :
+				 cep->cm_state == CM_LISTEN && is_wildcard_listener(&cep->ends);
+}
+
 static uint64_t key_of_ends(const struct tuple *ends, uint32_t ifindex)
 {
-	bool is_wildcard_listener = !ends->peer.port && endpoint_is_wildcard(&ends->local);
-
-	return tuple_hash(ends) ^ (is_wildcard_listener ? (uint64_t)ifindex << 32 : 0);
+	return tuple_hash(ends) ^ (is_wildcard_listener(ends) ? (uint64_t)ifindex << 32 : 0);
 }
 
 static uint64_t key_of_qp(const struct device *device, uint32_t qpn)
@@ -67,7 +88,7 @@ static const struct cep *find_listener(const struct join *join, const struct end
 	struct tuple ends = { .local = *local };
 	const struct cep *listener = find_cep(join, &ends, ifindex);
 
-	if (!listener && endpoint_is_ipv4(local)) {
+	if (!listener && is_mapped_ipv4(local->address)) {
 		endpoint_set(&ends.local, AF_INET, &in6addr_any, local->port);
 		listener = find_cep(join, &ends, ifindex);
 	}
@@ -87,7 +108,7 @@ static struct cep *add_accepted(struct join *join, const struct device *device,
 
 	cep->owner = owner;
 	cep->ends = *ends;
-	cep->family = endpoint_is_ipv4(&ends->local) ? AF_INET : AF_INET6;
+	cep->family = is_mapped_ipv4(ends->local.address) ? AF_INET : AF_INET6;
 	index_cep(join, cep);
 	return cep;
 }
@@ -106,7 +127,8 @@ void join_driver_cep(struct join *join, const struct device *device, const struc
 	} else {
 		joined = snapshot_add_cep(join->snapshot, device);
 	}
-	joined->driver = xmemdup(cep, sizeof(*cep));
+	joined->driver = xcalloc(1, sizeof(*cep));
+	*joined->driver = *cep;
 }
 
 void join_socket(struct join *join, const struct tcp_socket *socket)
@@ -120,10 +142,10 @@ void join_socket(struct join *join, const struct tcp_socket *socket)
 		const struct cep *listener =
 			find_listener(join, &socket->ends.local, socket->ifindex);
 
-		if (listener)
+		if (listener && !is_in_other_netns(listener->device))
 			cep = add_accepted(join, listener->device, &socket->ends, listener);
 	}
-	if (cep) {
+	if (cep && !is_in_other_netns(cep->device)) {
 		cep->has_socket = true;
 		cep->socket = *socket;
 	}
@@ -138,8 +160,7 @@ static enum cep_state state_on_the_wire(const struct cep *cep, bool saw_sockets)
 	if (cep->has_cm_id && cep->cm_state == CM_LISTEN)
 		return CEP_LISTENING;
 	if (!cep->has_socket)
-		return cep->has_cm_id && cep->cm_state == CM_CONNECT && saw_sockets &&
-				       cep->device->ifindex ?
+		return lacks_its_socket(cep) && saw_sockets && cep->device->ifindex ?
 			       CEP_CLOSED :
 			       CEP_STATE_UNKNOWN;
 	if (socket->state == SOCKET_SYN_SENT)

@@ -10,6 +10,9 @@ struct join {
 	struct guid_map by_ends;
 };
 
+/* Whether the next step, join_start() or else join_finish(), needs the ifindex of its device. */
+bool join_needs_netdev(const struct cep *cep, bool has_all_sockets);
+
 /* Starts from a snapshot that has its QPs, and a CEP for each cm_id in order of age. */
 void join_start(struct join *join, struct snapshot *snapshot);
 

@@ -52,7 +52,8 @@ static int take_qp(const struct rdmanl_attrs *attrs, void *ctx)
 
 	record = record_of(reader, qp->qpn);
 	if (record) {
-		qp->driver = xmemdup(&record->qp, sizeof(record->qp));
+		qp->driver = xcalloc(1, sizeof(record->qp));
+		*qp->driver = record->qp;
 		qp->state = (enum qp_state)record->qp.state;
 	}
 	return 0;

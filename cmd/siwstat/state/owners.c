@@ -37,7 +37,8 @@ static struct owner read_owner(pid_t tid)
 static const struct owner *keep(struct owner_list *list, const struct owner *owner)
 {
 	list->items = grow_array(list->items, list->count, &list->room, sizeof(struct owner *));
-	list->items[list->count] = xmemdup(owner, sizeof(*owner));
+	list->items[list->count] = xcalloc(1, sizeof(*owner));
+	*list->items[list->count] = *owner;
 	return list->items[list->count++];
 }
 

@@ -11,7 +11,8 @@
 /*
  * nldev resumes a dump by counting entries. If an earlier object is made between two pages, one
  * repeats; if one is destroyed, the next is passed over. So we drop IDs that do not ascend, and
- * ask for up to this many of the IDs between two pages one by one.
+ * ask for up to this many of the IDs between two pages one by one. The end of the dump is such a
+ * seam too, with no ID beyond it: there we ask until one is missing.
  */
 #define PROBES_PER_SEAM 32
 
@@ -74,12 +75,24 @@ static int take_page(const struct rdmanl_attrs *attrs, void *ctx)
 static int probe(struct netlink *nl, const struct walk *walk, uint32_t device, uint32_t id)
 {
 	const struct restrack_kind *kind = walk->kind;
-	int err;
 
 	mnl_attr_put_u32(rdmanl_request(nl, kind->command, device, kind->port), kind->id, id);
-	err = rdmanl_do(nl, walk->fn, walk->ctx);
-	/* -EAGAIN: it has no port yet. */
-	return err == -ENOENT || err == -EAGAIN ? 0 : err;
+	return rdmanl_do(nl, walk->fn, walk->ctx);
+}
+
+static int mend(struct netlink *nl, const struct walk *walk, uint32_t device,
+		const struct seam *seam)
+{
+	for (uint64_t id = seam->first; id < seam->end && id <= UINT32_MAX; id++) {
+		int err = probe(nl, walk, device, (uint32_t)id);
+
+		if (err == -ENOENT && seam->first == walk->next_id)
+			break;
+		/* -EAGAIN: it has no port yet. */
+		if (err && err != -ENOENT && err != -EAGAIN)
+			return err;
+	}
+	return 0;
 }
 
 int restrack_list(struct netlink *nl, const struct restrack_kind *kind, uint32_t device,
@@ -90,9 +103,10 @@ int restrack_list(struct netlink *nl, const struct restrack_kind *kind, uint32_t
 
 	rdmanl_request(nl, kind->command, device, 0);
 	err = rdmanl_dump(nl, take_page, &walk);
-	for (size_t i = 0; i < walk.seam_count; i++)
-		for (uint64_t id = walk.seams[i].first; !err && id < walk.seams[i].end; id++)
-			err = probe(nl, &walk, device, (uint32_t)id);
+	if (walk.at_seam)
+		add_seam(&walk, UINT64_MAX);
+	for (size_t i = 0; !err && i < walk.seam_count; i++)
+		err = mend(nl, &walk, device, &walk.seams[i]);
 	free(walk.seams);
 	return err;
 }

@@ -71,6 +71,7 @@ struct device {
 	uint32_t index;
 	char name[64];
 	uint64_t node_guid;
+	bool was_queried; /* for the next four */
 	uint32_t ifindex; /* 0 if the netdev is in another network namespace */
 	char netdev[16];
 	bool has_link;
@@ -106,17 +107,16 @@ struct tcp_socket {
 /* A connection endpoint, from any of three sources: a cm_id, a TCP socket and the driver. */
 struct cep {
 	const struct device *device;
-	enum cep_state state;
 	const struct owner *owner;
+	enum cep_state state;
+	uint32_t qpn; /* 0 if none */
 	struct tuple ends;
 	sa_family_t family; /* of .ends.local, or 0 if there is none */
-	uint32_t qpn;	    /* 0 if none */
 
 	bool has_cm_id;
+	bool has_socket;
 	uint32_t cm_id;
 	enum cm_state cm_state;
-
-	bool has_socket;
 	struct tcp_socket socket;
 
 	struct driver_cep *driver; /* NULL without BPF */

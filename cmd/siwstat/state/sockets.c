@@ -15,34 +15,40 @@ struct visitor {
 	void *ctx;
 };
 
-static void read_info(struct tcp_socket *socket, const struct nlattr *attr)
-{
-	struct tcp_info info = { 0 };
+/* Netlink aligns tcp_info to four bytes only. */
+struct __attribute__((packed)) info_attr {
+	struct nlattr header;
+	struct tcp_info info;
+};
 
-	/* It grows with each kernel, and is not aligned. */
-	memcpy(&info, mnl_attr_get_payload(attr),
-	       MIN(sizeof(info), mnl_attr_get_payload_len(attr)));
+static void read_info(struct tcp_socket *socket, const struct info_attr *attr)
+{
+	/* It grows with each kernel. Any that has siw has all that we read. */
+	if (attr->header.nla_len < offsetof(struct info_attr, info.tcpi_bytes_retrans))
+		return;
 	socket->has_info = true;
-	socket->rtt_us = info.tcpi_rtt;
-	socket->retransmits = info.tcpi_total_retrans;
-	socket->unacked = info.tcpi_unacked;
-	socket->cwnd = info.tcpi_snd_cwnd;
-	socket->mss = info.tcpi_snd_mss;
-	socket->idle_ms = MIN(info.tcpi_last_data_sent, info.tcpi_last_data_recv);
-	socket->bytes_sent = info.tcpi_bytes_acked;
-	socket->bytes_received = info.tcpi_bytes_received;
-	socket->has_sent = info.tcpi_bytes_sent || info.tcpi_notsent_bytes;
+	socket->rtt_us = attr->info.tcpi_rtt;
+	socket->retransmits = attr->info.tcpi_total_retrans;
+	socket->unacked = attr->info.tcpi_unacked;
+	socket->cwnd = attr->info.tcpi_snd_cwnd;
+	socket->mss = attr->info.tcpi_snd_mss;
+	socket->idle_ms = MIN(attr->info.tcpi_last_data_sent, attr->info.tcpi_last_data_recv);
+	socket->bytes_sent = attr->info.tcpi_bytes_acked;
+	socket->bytes_received = attr->info.tcpi_bytes_received;
+	socket->has_sent = attr->info.tcpi_bytes_sent || attr->info.tcpi_notsent_bytes;
 }
 
 static int take_socket(const struct nlmsghdr *reply, void *ctx)
 {
-	const struct inet_diag_msg *message = mnl_nlmsg_get_payload(reply);
+	const struct inet_diag_msg *message = NLMSG_DATA(reply);
 	const struct inet_diag_sockid *id = &message->id;
+	const char *pos = (const char *)(message + 1),
+		   *end = (const char *)reply + reply->nlmsg_len;
 	const struct visitor *visitor = ctx;
 	struct tcp_socket socket;
 	const struct nlattr *attr;
 
-	if (mnl_nlmsg_get_payload_len(reply) < sizeof(*message))
+	if (pos > end)
 		return -EBADMSG;
 	socket = (struct tcp_socket){
 		.ifindex = id->idiag_if,
@@ -57,9 +63,9 @@ static int take_socket(const struct nlmsghdr *reply, void *ctx)
 	if (id->idiag_dport)
 		endpoint_set(&socket.ends.peer, message->idiag_family, id->idiag_dst,
 			     be16toh(id->idiag_dport));
-	mnl_attr_for_each(attr, reply, sizeof(*message))
+	while ((attr = netlink_next_attr(&pos, end)))
 		if (attr->nla_type == INET_DIAG_INFO && socket.state != SOCKET_LISTEN)
-			read_info(&socket, attr);
+			read_info(&socket, (const struct info_attr *)attr);
 	visitor->fn(&socket, visitor->ctx);
 	return 0;
 }

@@ -69,14 +69,12 @@ static void read_driver_ceps(struct survey *survey, struct device *device, struc
 static void read_device(struct survey *survey, struct object_reader *reader, struct device *device)
 {
 	enum survey_subject subject = survey->subject;
-	int err = 0;
 
 	reader->device = device;
-	if (subject != SURVEY_MRS && subject != SURVEY_CM_IDS) {
-		err = device_read_link(survey->rdma, device);
-		report(survey, err, device, "link");
-	}
 	if (subject == SURVEY_DEVICES) {
+		int err = device_read_link(survey->rdma, device);
+
+		report(survey, err, device, "link");
 		report(survey, device_read_counts(survey->rdma, device), device, "counts");
 		if (!err && survey->driver)
 			read_driver_ceps(survey, device, NULL);
@@ -124,17 +122,31 @@ static int read_sockets(struct survey *survey, struct join *join)
 	return err;
 }
 
+/* Only where needed: a port query takes the RTNL, calls the NIC's driver, and may log a warning. */
+static void read_netdevs(struct survey *survey, struct snapshot *snapshot, bool has_all_sockets)
+{
+	for (size_t i = 0; i < snapshot->cep_count; i++) {
+		const struct cep *cep = &snapshot->ceps[i];
+		struct device *device = &snapshot->devices[cep->device - snapshot->devices];
+
+		if (!device->was_queried && join_needs_netdev(cep, has_all_sockets))
+			report(survey, device_read_link(survey->rdma, device), device, "link");
+	}
+}
+
 static void join_all(struct survey *survey, struct snapshot *snapshot)
 {
 	struct join join;
 	int err;
 
+	read_netdevs(survey, snapshot, false);
 	join_start(&join, snapshot);
 	if (survey->subject == SURVEY_CEPS && survey->driver)
 		for (size_t i = 0; i < snapshot->device_count; i++)
 			read_driver_ceps(survey, &snapshot->devices[i], &join);
 	err = read_sockets(survey, &join);
 	snapshot->time_ns = clock_ns(CLOCK_MONOTONIC);
+	read_netdevs(survey, snapshot, true);
 	join_finish(&join, !err);
 }
 
@@ -171,6 +183,20 @@ void survey_take(struct survey *survey, struct snapshot *snapshot)
 	if (snapshot->device_count &&
 	    (survey->subject == SURVEY_QPS || survey->subject == SURVEY_CEPS))
 		join_all(survey, snapshot);
+}
+
+size_t survey_count(const struct snapshot *snapshot, enum survey_subject subject)
+{
+	switch (subject) {
+	case SURVEY_DEVICES:
+		return snapshot->device_count;
+	case SURVEY_QPS:
+		return snapshot->qp_count;
+	case SURVEY_MRS:
+		return snapshot->mr_count;
+	default:
+		return snapshot->cep_count;
+	}
 }
 
 void survey_explain_absence(const struct survey *survey)

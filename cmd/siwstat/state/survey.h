@@ -28,6 +28,8 @@ struct survey {
 
 /* Fills an empty snapshot. A kernel without RDMA has no devices. */
 void survey_take(struct survey *survey, struct snapshot *snapshot);
+/* How many objects of that kind it found. */
+size_t survey_count(const struct snapshot *snapshot, enum survey_subject subject);
 /* Says why a snapshot has no devices, unless that has been said. */
 void survey_explain_absence(const struct survey *survey);
 void survey_end(struct survey *survey);

@@ -55,7 +55,7 @@ static void parse_options(struct trace *trace, int argc, const char **argv)
 		EITHER_END_OPTIONS(filter),
 		END_OPTION("src", &filter->source, "only from this end"),
 		END_OPTION("dst", &filter->destination, "only to this end"),
-		DEVICE_OPTION(filter),
+		DEVICE_OPTIONS(filter),
 		QPN_OPTION(filter),
 		{ "stats", 0, POPT_ARG_NONE, &options->stats, 0,
 		  "one record for each connection, at the end", NULL },

@@ -41,34 +41,62 @@ as_nobody() { setpriv --reuid 65534 --regid 65534 --clear-groups "$@"; }
 # holds FILE EXPRESSION [JQ-OPTION...]: the expression is true of the file's records.
 holds() { jq -se "${@:3}" "$2" "$1" >/dev/null || fail "not true: $2" "of: $(head -n 40 "$1")"; }
 
-shows() { # expression, arguments...
-	siwstat "${@:2}" --json >shown && jq -se "$1" shown >/dev/null
-}
+shows() { [[ $(siwstat "${@:2}" --csv --no-headings) =~ $1 ]]; } # pattern, arguments...
 
 @test "QPs, MRs and counts agree with the program, rdma and ss" {
 	scene hold $HOST 7301 2
 	siwstat qp --wide --json >qps
+	siwstat mr --wide --json >mrs
+	siwstat --wide --json --device siwstat0 >devices
+	{ rdma -j resource show qp link siwstat0 && rdma -j resource show siwstat0; } >theirs
 	holds qps 'map({qpn, local, peer}) == ($told | map(select(.qpn) |
 			{qpn, local: "\($host):\(.local)", peer: "\($host):\(.peer)"})) and
 		all(.device == "siwstat0" and .state == "RTS" and .cep_state == "RDMA_MODE" and
 			.pid == $pid and .comm == "siw-peers" and .kernel == false and .refs > 0 and
 			[.sq_size, .rq_size, .irq_size, .orq_size, .irq_used, .orq_used] == [16, 8, 4, 4, 0, 0] and
 			.tx_busy == false and .rx_busy == false and .tx_cpu >= 0 and .rtt_us > 0) and
-		map([.qpn, .tid, .pd]) == ($rdma[0] | map([.lqpn, .pid, .pdn]))' \
+		map([.qpn, .tid, .pd]) == ($rdma[0] | map([.lqpn, .pid, .pdn])) and
+		(.[0].pd as $pd | $mrs | map({stag, size}) == ($told | map(select(.stag) | {stag, size})) and
+			all(.type == "UMEM" and .valid and .refs == 1 and .pd == $pd)) and
+		($devices | length == 1 and (.[0] | .netdev == "net-siwstat0" and .link == "up" and .cep == 5 and
+			[.ctx, .pd, .qp, .cq, .srq, .mr, .cm_id] ==
+			($rdma[1][0] | [.ctx, .pd, .qp, .cq, .srq, .mr, .cm_id])))' \
 		--slurpfile told told --arg host $HOST --argjson pid "${started[0]}" \
-		--slurpfile rdma <(rdma -j resource show qp link siwstat0)
-	assert_equal "$(jq -r '"\(.tcp_state) \(.recv_q) \(.send_q) \(.local) \(.peer) \(.socket) \(.rx_bytes)"' qps | sort)" \
+		--slurpfile rdma theirs --slurpfile mrs mrs --slurpfile devices devices ||
+		fail "$(cat mrs devices theirs)"
+	assert_equal "$(siwstat qp --csv --no-headings \
+		-o tcp_state,recv_q,send_q,local,peer,socket,rx_bytes | tr , ' ' | sort)" \
 		"$(ss -HOtnei '( sport = 7301 or dport = 7301 )' | tr -s ' ' |
 			sed -E 's/^(([^ ]+ ){5}).*ino:([0-9]+).*bytes_received:([0-9]+).*/\1\3 \4/' | sort)"
+}
 
-	siwstat mr --wide --json >mrs
-	holds mrs 'map({stag, size}) == ($told | map(select(.stag) | {stag, size})) and
-		all(.type == "UMEM" and .valid and .refs == 1 and .pd == $qps[0].pd)' \
-		--slurpfile told told --slurpfile qps qps
-	siwstat --wide --json --device siwstat0 >devices
-	holds devices 'length == 1 and (.[0] | .netdev == "net-siwstat0" and .link == "up" and .cep == 5 and
-		[.ctx, .pd, .qp, .cq, .srq, .mr, .cm_id] == ($rdma[0][0] | [.ctx, .pd, .qp, .cq, .srq, .mr, .cm_id]))' \
-		--slurpfile rdma <(rdma -j resource show siwstat0)
+@test "tables fit, a failed write fails, and a closed pipe or a signal ends a watch quietly" {
+	local command
+	scene hold $HOST 7312
+	for command in dev qp mr cep; do siwstat $command; done >tables
+	(($(wc -L <tables) <= 95)) || fail "$(<tables)"
+	siwstat qp >/dev/full 2>err && fail "it claimed success"
+	assert_contains "$(<err)" "No space left"
+	(trap '' PIPE && siwstat cep --watch 0.01 2>err | head -n 1 >/dev/null)
+	assert_equal "$(<err)" ""
+	start rounds siwstat qp --watch 60 -o qpn,tx_rate
+	lab_wait grep -q TX_RATE rounds
+	kill -TERM "${started[1]}"
+	wait "${started[1]}"
+}
+
+@test "two runs with BPF each get their own answers, and kill -9 leaves no program behind" {
+	scene hold $HOST 7313
+	start rounds siwstat --watch 0.2 -o cep --csv
+	lab_wait grep -qx 3 rounds
+	LIBBPF_LOG_LEVEL=info shows '^3$' -o cep 2>log
+	grep -q '^processed [0-9]* insns' log
+	is_loaded() { [[ $(bpftool prog show) == *on_port* ]]; }
+	is_gone() { ! is_loaded; }
+	is_loaded
+	kill -KILL "${started[1]}"
+	lab_wait is_gone
+	assert_equal "$(sort -u rounds)" $'3\ncep'
 }
 
 @test "filters and sorting, over IPv6" {
@@ -76,7 +104,7 @@ shows() { # expression, arguments...
 	qpns() { siwstat qp --no-headings --csv -o qpn "$@" | paste -sd ' '; }
 	assert_equal "$(qpns --sort=-qpn --address fd79::/64 --pid "${started[0]}")" "4 3 2 1"
 	assert_equal "$(qpns --local '[fd79::1]:7302' --comm siw-peers --in-state rts)" "2 4"
-	assert_equal "$(qpns --port 7302 --qpn 3)" 3
+	assert_equal "$(qpns --hca siwstat0 --port 7302 --qpn 3)" 3
 	assert_equal "$(qpns --address $HOST)$(qpns --pid 1)" ""
 	run -0 siwstat cep --in-state listening
 	assert_matches "${lines[1]}" '^siwstat0 +[0-9]+ +LISTENING .* \[fd79::1\]:7302 +- +LISTEN'
@@ -94,7 +122,7 @@ shows() { # expression, arguments...
 	run as_nobody siwstat qp --in-state rts
 	assert_equal "$status" "$([[ $LAB_KERNEL == 6.1 ]] && echo 1 || echo 0)"
 	as_nobody siwstat mr --json >mrs
-	holds mrs 'map([.size, .stag]) == [[12288, null]]'
+	assert_matches "$(<mrs)" '^\{[^{]*"stag":null,"size":12288\}$'
 	run -1 as_nobody siwstat trace -i lo
 	assert_contains "$output" "run as root"
 }
@@ -107,6 +135,14 @@ shows() { # expression, arguments...
 		if $role == "bare" then .state == "IDLE" and .local == null and .socket == null
 		else (.local | endswith(":\($port)")) and (.socket != null) == ($role == "open") and
 			(.state == "RTS") == ($role == "open") end))' --slurpfile told told
+	shows '^LISTENING,LISTEN(.CLOSED,){4}(.RDMA_MODE,ESTAB){2}$' cep -o state,tcp_state
+	# From another network namespace no socket is seen, which does not mean that there is none.
+	assert_matches "$(unshare --net siwstat cep --csv --no-headings -o state,tcp_state)" '^LISTENING,(.,){6}$'
+}
+
+@test "objects that a dump passes over, in its middle or at its end, are asked for again" {
+	scene seams $HOST 7314
+	assert_equal "$(<told)" $'{"missed":0}\n{"missed":0}'
 }
 
 @test "stalled handshakes show their stage, the same with BPF as without" {
@@ -173,28 +209,35 @@ shows() { # expression, arguments...
 		map(.mrn) == ($rdma[0] | map(.mrn))' --slurpfile rdma rdma-mrs
 }
 
+# Reads nine rounds, and checks the first eight against what siw-peers told.
+own_sockets() {
+	siwstat "$@" --watch 0.01 --csv --no-headings 2>>err | awk -F '[,:}]' -v host=$HOST '
+		function fail(why) { print why ": " $0; failed = 1; exit }
+		NR == FNR { if ($3 == "\"qpn\"") { told[$4] = host ":" $6 "," host ":" $8; if (!first) first = $4 }; next }
+		$1 == first && ++round > 8 { exit }
+		{ ends = $2 ":" $3 "," $4 ":" $5; socket = $2 ~ /\./ && $4 ~ /\./ ? $6 : "" }
+		socket != "" && socket in ends_of && ends_of[socket] != ends { fail("a socket has other ends") }
+		{ ends_of[socket] = ends }
+		!($1 in told) { next }
+		ends != told[$1] || socket == "" || ($1 in socket_of && socket_of[$1] != socket) { fail("wrong") }
+		{ socket_of[$1] = socket; seen[$1]++ }
+		END {
+			for (qpn in told) if (seen[qpn] == 8) whole++
+			if (!failed && whole != 240) print whole " QPs were in each round once"
+			exit failed || whole != 240
+		}' told -
+} 3>&-
+
 @test "while connections come and go, the lasting ones are all listed with their own sockets" {
 	# Enough for the dumps to take several pages.
 	scene churn $HOST 7309 120
-	has_rounds() { (($(grep -c "\"qpn\":$last," "$1") >= 8)); }
-	last=$(jq -s 'map(.qpn) | max' told)
-	start plain siwstat qp --watch 0.01 --json -o qpn,local,peer,socket
-	start wide siwstat cep --watch 0.01 --json -o qpn,local,peer,socket,refs
-	lab_wait has_rounds plain
-	lab_wait has_rounds wide
-	kill "${started[@]:1}"
-	wait "${started[1]}"
-	wait "${started[2]}"
-	for file in plain wide; do
-		holds $file '($told | map(select(.qpn)) | INDEX(.qpn)) as $lasting |
-			(map(select($lasting[.qpn | tostring])) | group_by(.qpn) |
-				length == 240 and (map(length) | unique | length) == 1 and
-				all(unique_by([.local, .peer, .socket]) | length == 1 and (.[0] | .socket != null and
-					($lasting[.qpn | tostring] as $is |
-					[.local, .peer] == ["\($host):\($is.local)", "\($host):\($is.peer)"])))) and
-			(map(select(.socket)) | group_by(.socket) | all(unique_by([.local, .peer]) | length == 1))' \
-			--slurpfile told told --arg host $HOST
-	done
+	local pids=() pid
+	own_sockets qp -o qpn,local,peer,socket &
+	pids+=($!)
+	own_sockets cep -o qpn,local,peer,socket,refs &
+	pids+=($!)
+	for pid in "${pids[@]}"; do wait "$pid"; done
+	assert_equal "$(<err)" ""
 }
 
 @test "a live trace names the QPs, and ends on a signal with its totals" {
@@ -220,8 +263,9 @@ shows() { # expression, arguments...
 	start server.log rping -s -a $HOST -p 7311
 	lab_wait lab_listening 7311
 	start client.log rping -c -a $HOST -p 7311
-	lab_wait shows 'length == 2 and all(.rx_bytes > 1000 and .comm == "rping")' qp -o comm,rx_bytes
+	lab_wait shows '^rping,[0-9]{4,}.rping,[0-9]{4,}$' qp -o comm,rx_bytes
 	timeout 60 siwstat trace -i lo --qpn 1 --op read_request,write -c 6 --json >frames
+	kill "${started[@]}"
 	holds frames 'length == 6 and all(.qpn and (.length == 64 or .read_size == 64)) and
 		(map(.op) | unique | length) == 2'
 }
@@ -230,11 +274,25 @@ shows() { # expression, arguments...
 	lab_add_device siwstat1 siw 10.79.1.1
 	lab_add_device siwstat2 rxe 10.79.2.1
 	ip link set net-siwstat1 down
-	lab_wait shows 'map(select(.device | startswith("siwstat")) | [.device, .link]) ==
-		[["siwstat0", "up"], ["siwstat1", "down"]]'
+	lab_wait shows $'siwstat0,up\nsiwstat1,down$' -o device,link
 	start rounds siwstat --device siwstat1 --watch 0.05 --json
 	lab_wait grep -q siwstat1 rounds
 	rdma link delete siwstat1
 	wait "${started[0]}" && fail "it claimed success"
 	assert_contains "$(tail -n 1 rounds)" "siwstat1 is not a siw device"
+}
+
+@test "a live trace ends with the cause and its totals when the interface goes" {
+	ip link add net-siwstat1 up type dummy
+	start trace.log siwstat trace -i net-siwstat1
+	lab_wait grep -q listening trace.log
+	ip link delete net-siwstat1
+	wait "${started[0]}" && fail "it claimed success"
+	assert_matches "$(<trace.log)" 'cannot capture on net-siwstat1: .*disappeared.*0 frames shown'
+}
+
+@test "with no device, it says how to make one" {
+	lab_remove_device siwstat0
+	run -1 siwstat qp
+	assert_contains "$output" "modprobe siw and rdma link add"
 }
