@@ -24,10 +24,7 @@ empty_send() { printf '0012 4143 00000000 00000000 %08x 00000000 00000000' "$1";
 field() { siwstat trace -j -r "${2:-made.pcap}" | jq -r "$1" | paste -sd ' '; }
 
 # Turns lines of "NAME NUMBER" into the numbers of each name, in order and in decimal.
-by_name() {
-	local name number
-	while read -r name number; do printf '%s %u\n' "$name" "$number"; done | sort -s -k 1,1
-}
+by_name() { xargs -r printf '%s %u\n' | sort -s -k 1,1; }
 
 agrees_with_tshark() {
 	local -A ours=(
@@ -70,7 +67,8 @@ agrees_with_tshark() {
 
 @test "recorded captures give tshark's FPDUs and fields" {
 	compared=0
-	for file in "$IWARP"/*.pcap; do agrees_with_tshark "$file"; done
+	mergecap -a -w all.pcapng "$IWARP"/*.pcap
+	agrees_with_tshark all.pcapng
 	((compared > 2000))
 }
 
@@ -129,13 +127,29 @@ agrees_with_tshark() {
 
 @test "unknown opcodes, broken headers and bad CRCs are errors, and what follows is still read" {
 	craft "I $REQUEST 00010000" "O $REPLY 00010000" \
-		"I 0012 414a 00000000 00000001 00000001 00000000 00000000" "I $(empty_send 1)" \
+		"I 0012 414c 00000000 00000001 00000001 00000000 00000000" "I $(empty_send 1)" \
 		"I ffff ffff 0102030405" "I $(empty_send 2)"
 	assert_equal "$(field 'select(.opcode) | .op, .opcode, .error, .skipped | values')" \
-		"unknown 10 unknown_opcode send 3 unknown 15 bad_header send 3 5"
+		"unknown 12 unknown_opcode send 3 unknown 15 bad_header send 3 5"
 	craft "I $REQUEST 00010000" "O $REPLY 40010000" "I $(empty_send 1)"
 	run -0 siwstat trace -r made.pcap --errors
 	assert_matches "$output" "^[^ ]* 192.0.2.1:40000 > 192.0.2.2:4420 send .* crc=bad crc_value=0x00000000 error=bad_crc$"
+}
+
+@test "RFC 7306's messages are named, are no errors, and show where FPDUs start" {
+	local fpdus=("I 001a 4148 00000000 00000000 00000001 00000000 0102030405060708 00000000"
+		"I 001a 4149 00000000 00000000 00000002 00000000 0102030405060708 00000000"
+		"I 0046 414a 00000000 00000001 00000001 00000000 $(printf '%0104d' 0) 00000000"
+		"O 001e 414b 00000000 00000003 00000001 00000000 $(printf '%024d' 0) 00000000")
+	local named='immediate immediate_se atomic_request atomic_response'
+	craft "I $REQUEST 00010000" "O $REPLY 00010000" "${fpdus[@]}"
+	assert_equal "$(field '.extension, .error | values')" "$named"
+	assert_matches "$(tshark -r made.pcap -o tcp.try_heuristic_first:TRUE 2>/dev/null)" \
+		'Atomic Request.*Atomic Response'
+	craft "${fpdus[@]}"
+	assert_equal "$(field '.extension, .error | values')" "$named"
+	craft "I $REQUEST 00010000" "O $REPLY 00010000" "${fpdus[3]/00000003/00000000}"
+	assert_equal "$(field '.error | values')" bad_header
 }
 
 @test "markers go only to the end that asks for them, and a wrong one is an error" {
@@ -186,6 +200,7 @@ agrees_with_tshark() {
 	assert_equal "$output" "10.1.0.2:7001,closed,21,3,12,288,0
 10.1.0.2:7003,rejected,0,0,0,0,1
 10.1.0.2:7005,terminated,2,0,0,0,1"
+	(($(siwstat trace -r all.pcap --stats | wc -L) <= 80))
 	craft "I $REQUEST 00010000"
 	assert_equal "$(siwstat trace -r made.pcap --stats -j | jq -r .status)" no_reply
 }
@@ -198,15 +213,18 @@ agrees_with_tshark() {
 }
 
 @test "lines from a pipe appear at once, and a signal ends the wait with totals" {
-	mkfifo pipe
-	siwstat trace -r pipe >out 2>err 3>&- &
-	local reader=$!
-	exec 5>pipe
-	cat "$IWARP/siw-reject.pcap" >&5
-	wait_until grep -q 'go away' out
-	kill -TERM "$reader"
-	wait "$reader"
-	assert_contains "$(<err)" "2 frames shown"
+	local format reader
+	for format in --verbose --json --csv; do
+		mkfifo "pipe$format"
+		siwstat trace -r "pipe$format" $format >"out$format" 2>err 3>&- &
+		reader=$!
+		exec 5>"pipe$format"
+		cat "$IWARP/siw-reject.pcap" >&5
+		wait_until grep -q 'go away' "out$format"
+		kill -TERM "$reader"
+		wait "$reader"
+		assert_contains "$(<err)" "2 frames shown"
+	done
 }
 
 @test "the lists load no library for capture or BPF, and trace's program is named if it is missing" {

@@ -5,6 +5,7 @@
 #include <ctype.h>
 
 #define BIT(field) (1ULL << (field))
+_Static_assert(FIELD_COUNT <= 64, "struct fields has a bit for each");
 
 static const struct column columns[FIELD_COUNT] = {
 	[FIELD_TIME] = { "time", "when its last byte was captured" },
@@ -17,6 +18,7 @@ static const struct column columns[FIELD_COUNT] = {
 	[FIELD_DIRECTION] = { "direction", "tx or rx, for that QP" },
 	[FIELD_ERROR] = { "error", "what is wrong" },
 	[FIELD_LENGTH] = { "length", "bytes of payload" },
+	[FIELD_EXTENSION] = { "extension", "which message of RFC 7306" },
 	[FIELD_QUEUE] = { "queue", "DDP queue number" },
 	[FIELD_MSN] = { "msn", "message sequence number" },
 	[FIELD_MESSAGE_OFFSET] = { "message_offset", "of this payload in its message" },
@@ -118,8 +120,7 @@ static void fill_private_data(struct fields *fields, const struct mpa_startup *s
 	if (!len)
 		return;
 	fields->private_data.length = fields->private_text.length = 0;
-	for (size_t i = 0; i < len; i++)
-		text_hex_digits(&fields->private_data, data[i], 2);
+	text_hex_bytes(&fields->private_data, data, len);
 	fields->values[FIELD_PRIVATE_DATA] = value_text(text_string(&fields->private_data));
 
 	while (printable < len && isascii(data[printable]) && isprint(data[printable]))
@@ -159,6 +160,15 @@ static void fill_startup(struct fields *fields, const struct mpa_startup *startu
 
 static void fill_header(struct value *values, const struct ddp_header *header)
 {
+	static const char *const extensions[OPCODE_COUNT] = {
+		[EXTENSION_IMMEDIATE] = "immediate",
+		[EXTENSION_IMMEDIATE_SE] = "immediate_se",
+		[EXTENSION_ATOMIC_REQUEST] = "atomic_request",
+		[EXTENSION_ATOMIC_RESPONSE] = "atomic_response",
+	};
+
+	if (header->has_payload_len && header->opcode < OPCODE_COUNT)
+		values[FIELD_EXTENSION] = value_text(extensions[header->opcode]);
 	if (header->has_payload_len)
 		values[FIELD_LENGTH] = value_uint(header->payload_len);
 	if (header->has_queue) {

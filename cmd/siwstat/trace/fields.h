@@ -19,6 +19,7 @@ enum field {
 	/* The rest depend on the kind of frame. */
 	FIELD_LENGTH,
 	FIELD_FIRST_OPTIONAL = FIELD_LENGTH,
+	FIELD_EXTENSION,
 	FIELD_QUEUE,
 	FIELD_MSN,
 	FIELD_MESSAGE_OFFSET,

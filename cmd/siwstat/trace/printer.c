@@ -30,8 +30,10 @@ struct printer *printer_open(const struct output_options *options, bool verbose)
 {
 	struct printer *printer = xcalloc(1, sizeof(*printer));
 
-	if (options->columns || options->csv)
+	if (options->columns || options->csv) {
 		printer->columns = output_open(options, &field_type);
+		output_gather(printer->columns);
+	}
 	printer->json = options->json;
 	printer->verbose = verbose;
 	printer->colour = wants_colour(stdout);
@@ -52,9 +54,7 @@ static void put_label(struct printer *printer, size_t field)
 {
 	const struct label *label = &printer->labels[field];
 
-	/* A copy of fixed size compiles to a few moves. */
-	memcpy(text_reserve(&printer->out, LABEL_SIZE), label->text, LABEL_SIZE);
-	printer->out.length += label->length;
+	text_prefix_of(&printer->out, label->text, LABEL_SIZE, label->length);
 }
 
 /* An object has the fields of its kind of frame; the others would be most of its size. */
@@ -157,6 +157,8 @@ void printer_print(struct printer *printer, const struct sighting *sighting)
 
 void printer_flush(struct printer *printer)
 {
+	if (printer->columns)
+		output_flush(printer->columns);
 	text_write(&printer->out, stdout);
 }
 

@@ -47,8 +47,8 @@ static const struct column columns[COL_COUNT] = {
 	[COL_READ_RESPONSES] = { "read_responses", "Read Response FPDUs", COLUMN_RIGHT },
 	[COL_SENDS] = { "sends", "FPDUs of all four Sends", COLUMN_RIGHT },
 	[COL_TERMINATES] = { "terminates", "Terminates", COLUMN_RIGHT },
-	[COL_INITIATOR_BYTES] = { "initiator_bytes", "payload that it sent", COLUMN_RIGHT },
-	[COL_RESPONDER_BYTES] = { "responder_bytes", "likewise", COLUMN_RIGHT },
+	[COL_INITIATOR_BYTES] = { "initiator_bytes", "payload that it sent", COLUMN_RIGHT, "sent" },
+	[COL_RESPONDER_BYTES] = { "responder_bytes", "likewise", COLUMN_RIGHT, "received" },
 	[COL_ERRORS] = { "errors", "frames with an error", COLUMN_RIGHT },
 	[COL_BAD_CRCS] = { "bad_crcs", "of those, with a bad CRC", COLUMN_RIGHT },
 	[COL_REPEATED] = { "repeated", "TCP segments with nothing new", COLUMN_RIGHT },
@@ -60,13 +60,13 @@ static const struct column columns[COL_COUNT] = {
 const struct record_type stats_type = {
 	.columns = columns,
 	.count = COL_COUNT,
-	.brief = "initiator,responder,status,fpdus,writes,read_requests,sends,initiator_bytes,"
-		 "responder_bytes,errors",
+	.brief = "initiator,responder,status,fpdus,initiator_bytes,responder_bytes,errors",
 };
 
 void stats_observe(struct conversation *conversation, const struct pdu *pdu)
 {
-	conversation->was_rejected |= pdu->faults & FAULT_BIT(FAULT_REJECTED);
+	if (pdu->faults & FAULT_BIT(FAULT_REJECTED))
+		conversation->was_rejected = true;
 	if (pdu->op == OP_TERMINATE && conversation->terminate.layout == LAYOUT_NONE)
 		conversation->terminate = pdu->terminate;
 }

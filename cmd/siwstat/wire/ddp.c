@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-// Decodes DDP and RDMAP headers (RFC 5041 §4, RFC 5040 §4).
+// Decodes DDP and RDMAP headers (RFC 5041 §4, RFC 5040 §4, RFC 7306).
 #include "ddp.h"
 
 #include "libcommon/util.h"
@@ -24,18 +24,29 @@ static bool op_invalidates(enum pdu_op op)
 	return op == OP_SEND_INV || op == OP_SEND_SE_INV;
 }
 
-static uint32_t op_queue(enum pdu_op op)
+static uint8_t opcode_of(const uint8_t *bytes)
 {
-	if (op == OP_READ_REQUEST)
+	return bytes[3] & RDMAP_OPCODE_MASK;
+}
+
+static uint32_t queue_for(uint8_t opcode)
+{
+	switch (opcode) {
+	case OP_READ_REQUEST:
+	case EXTENSION_ATOMIC_REQUEST:
 		return 1;
-	return op == OP_TERMINATE ? 2 : 0;
+	case OP_TERMINATE:
+		return 2;
+	case EXTENSION_ATOMIC_RESPONSE:
+		return 3;
+	default:
+		return 0;
+	}
 }
 
 static enum pdu_op op_of(const uint8_t *bytes)
 {
-	uint8_t opcode = bytes[3] & RDMAP_OPCODE_MASK;
-
-	return opcode <= OP_TERMINATE ? (enum pdu_op)opcode : OP_UNKNOWN;
+	return opcode_of(bytes) <= OP_TERMINATE ? (enum pdu_op)opcode_of(bytes) : OP_UNKNOWN;
 }
 
 static size_t header_end(const uint8_t *bytes)
@@ -81,7 +92,7 @@ uint16_t ddp_decode(struct ddp_header *header, const uint8_t *bytes, size_t len)
 	*header = (struct ddp_header){
 		.op = op_of(bytes),
 		.ulpdu_len = load_be16(bytes),
-		.opcode = bytes[3] & RDMAP_OPCODE_MASK,
+		.opcode = opcode_of(bytes),
 		.ddp_version = bytes[2] & DDP_VERSION_MASK,
 		.rdmap_version = bytes[3] >> RDMAP_VERSION_SHIFT,
 		.tagged = bytes[2] & DDP_TAGGED,
@@ -99,10 +110,10 @@ uint16_t ddp_decode(struct ddp_header *header, const uint8_t *bytes, size_t len)
 		return FAULT_BIT(FAULT_BAD_HEADER);
 	header->has_payload_len = true;
 	header->payload_len = (uint16_t)(ulpdu_end(bytes) - header_end(bytes));
-	if (header->op == OP_UNKNOWN)
+	if (header->opcode >= OPCODE_COUNT)
 		return FAULT_BIT(FAULT_UNKNOWN_OPCODE);
 	if (header->tagged != op_is_tagged(header->op) ||
-	    (header->has_queue && header->queue != op_queue(header->op)))
+	    (header->has_queue && header->queue != queue_for(header->opcode)))
 		return FAULT_BIT(FAULT_BAD_HEADER);
 	return 0;
 }
@@ -111,16 +122,17 @@ unsigned int ddp_evidence(const uint8_t *bytes, size_t len)
 {
 	/* The queue number counts for less than its 32 bits, as runs of zeros are common. */
 	const unsigned int control_bits = 14, queue_bits = 12;
+	const uint8_t opcode = opcode_of(bytes);
 	enum pdu_op op = op_of(bytes);
 
 	if ((bytes[2] & ~(DDP_TAGGED | DDP_LAST)) != IETF_VERSION ||
-	    bytes[3] != (IETF_VERSION << RDMAP_VERSION_SHIFT | op) || op == OP_UNKNOWN ||
+	    bytes[3] != (IETF_VERSION << RDMAP_VERSION_SHIFT | opcode) || opcode >= OPCODE_COUNT ||
 	    op_is_tagged(op) != !!(bytes[2] & DDP_TAGGED) || ulpdu_end(bytes) < header_end(bytes))
 		return 0;
 	if (op_is_tagged(op) || len < DDP_UNTAGGED_END)
 		return control_bits;
 	/* The first MSN is 1. */
-	return load_be32(bytes + 8) == op_queue(op) && load_be32(bytes + 12) ?
+	return load_be32(bytes + 8) == queue_for(opcode) && load_be32(bytes + 12) ?
 		       control_bits + queue_bits :
 		       0;
 }

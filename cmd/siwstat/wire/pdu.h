@@ -22,6 +22,15 @@ enum pdu_op {
 	OP_COUNT,
 };
 
+/* The opcodes of RFC 7306. Their op is OP_UNKNOWN, but they are no fault. */
+enum extension_opcode {
+	EXTENSION_IMMEDIATE = 8,
+	EXTENSION_IMMEDIATE_SE,
+	EXTENSION_ATOMIC_REQUEST,
+	EXTENSION_ATOMIC_RESPONSE,
+	OPCODE_COUNT,
+};
+
 /* What can be wrong with a frame. Sets of them are masks of FAULT_BIT(). */
 enum pdu_fault {
 	FAULT_REJECTED,

@@ -7,7 +7,8 @@
 #include <stdlib.h>
 #include <sys/param.h>
 
-#define BUCKET_COUNT TRACKER_CONNECTIONS_MAX
+/* Few chains are longer than one, as each step along one is a cache miss. */
+#define BUCKET_COUNT ((size_t)4 * TRACKER_CONNECTIONS_MAX)
 
 struct tracker {
 	struct tracker_listener listener;
@@ -304,7 +305,7 @@ static int by_arrival(const void *a, const void *b)
 
 int tracker_finish(struct tracker *tracker, struct tracker_totals *totals)
 {
-	struct connection **all = xcalloc(tracker->count + 1, sizeof(struct connection *));
+	struct connection **all = xcalloc(tracker->count, sizeof(struct connection *));
 	size_t count = 0;
 	int err = 0;
 

@@ -17,6 +17,8 @@
 /* Arrays of two are indexed by the sender: ends[0] sends direction 0. */
 struct connection {
 	struct endpoint ends[2];
+	struct connection *next_in_bucket;
+	TAILQ_ENTRY(connection) by_age;
 	struct stamp first;
 	struct stamp last;
 	struct tcp_stream tcp[2];
@@ -28,8 +30,6 @@ struct connection {
 	bool saw_syn[2];
 	bool saw_fin[2];
 	bool saw_reset;
-	struct connection *next_in_bucket;
-	TAILQ_ENTRY(connection) by_age;
 };
 
 struct sighting {
