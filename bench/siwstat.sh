@@ -44,3 +44,4 @@ row 'siwstat qp, which joins what these two list' s "$(in_lab 'siwstat qp')" \
 	"$(jq -n "$(in_lab 'rdma resource show qp') + $(in_lab 'rdma resource show cm_id')")" 2
 row 'siwstat qp --sort' s "$(in_lab 'siwstat qp --sort=peer')"
 row 'siwstat qp --wide' s "$(in_lab 'siwstat qp --wide')"
+row 'siwstat dev' s "$(in_lab 'siwstat dev')" 'rdma resource show' "$(in_lab 'rdma resource show')"
