@@ -230,7 +230,19 @@ static struct libscols_line *table_row(struct output *output, const struct value
 	return line;
 }
 
-// Most values are unknown or plain numbers, which are written at a cursor with no call.
+static inline char *put_plain(char *at, struct value value, bool quoted)
+{
+	*at = '"';
+	at = put_bytes(at + quoted, value.text, value.plain_length);
+	*at = '"';
+	return at + quoted;
+}
+
+/*
+ * Most values are unknown or plain numbers, which are written at a cursor with no call. All that a
+ * column needs is read before any of it is written: under the Spectre v4 mitigation of most virtual
+ * machines, a load waits until it is known where each store before it goes.
+ */
 __attribute__((always_inline)) static inline void
 add_values(struct output *output, const struct value *row,
 	   void (*print)(struct text *text, const struct value *value))
@@ -241,19 +253,25 @@ add_values(struct output *output, const struct value *row,
 
 	for (const struct shown *shown = output->shown, *end = shown + output->shown_count;
 	     shown < end; shown++) {
-		const struct value *value = &row[shown->column];
+		const struct value *cell = &row[shown->column], value = *cell;
+		const size_t lead_length = shown->lead_length,
+			     unknown_length = shown->unknown_length;
+		char lead[LEAD_USUAL];
 
-		memcpy(at, shown->lead, LEAD_USUAL);
-		if (__builtin_expect(shown->unknown_length > LEAD_USUAL, 0))
+		memcpy(lead, shown->lead, LEAD_USUAL);
+		memcpy(at, lead, LEAD_USUAL);
+		if (__builtin_expect(unknown_length > LEAD_USUAL, 0))
 			memcpy(at, shown->lead, LEAD_MAX);
-		if (value->kind == VALUE_UNKNOWN) {
-			at += shown->unknown_length;
-		} else if (value->kind == VALUE_UINT &&
-			   (print != value_print_human || value->unit == UNIT_NONE)) {
-			at = put_uint(at + shown->lead_length, value->uint);
+		if (value.kind == VALUE_UNKNOWN) {
+			at += unknown_length;
+		} else if (value.kind == VALUE_UINT &&
+			   (print != value_print_human || value.unit == UNIT_NONE)) {
+			at = put_uint(at + lead_length, value.uint);
+		} else if (value.plain_length && value.plain_length <= NUMBER_MAX - 2) {
+			at = put_plain(at + lead_length, value, print == value_print_json);
 		} else {
-			text_end_at(line, at + shown->lead_length);
-			print(line, value);
+			text_end_at(line, at + lead_length);
+			print(line, cell);
 			at = text_reserve(line, room);
 		}
 	}
@@ -263,6 +281,11 @@ add_values(struct output *output, const struct value *row,
 void output_gather(struct output *output)
 {
 	output->write_size = WRITE_SIZE;
+}
+
+void output_hold(struct output *output)
+{
+	output->write_size = SIZE_MAX;
 }
 
 static void end_line(struct output *output)

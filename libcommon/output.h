@@ -58,6 +58,8 @@ struct output;
 struct output *output_open(const struct output_options *options, const struct record_type *type);
 /* Quicker for many rows: they may be held back until output_flush(). */
 void output_gather(struct output *output);
+/* Rows are all held back, and do not touch the stream, until output_flush(). */
+void output_hold(struct output *output);
 /* Whether a column will be printed, for those that are costly to fill. */
 bool output_shows(const struct output *output, size_t column);
 /* A row has a value for each column of the type. Nothing in it is kept after the call. */

@@ -25,9 +25,9 @@ static void print_time(struct text *text, int64_t ns)
 // For numbers from 0 to 2^63. llround() would be all that most tools load libm for.
 static uint64_t nearest(double number)
 {
-	const uint64_t whole = (uint64_t)number;
+	const int64_t whole = (int64_t)number;
 
-	return whole + (number - (double)whole >= 0.5);
+	return (uint64_t)whole + (number - (double)whole >= 0.5);
 }
 
 static void print_real(struct text *text, double number)
@@ -87,25 +87,31 @@ static double as_real(const struct value *value)
 // A step's size is in units of the step before it.
 struct step {
 	double size;
-	const char *suffix;
+	char suffix[8];
 };
 
 static void print_scaled(struct text *text, double number, const struct step *step)
 {
-	const bool whole = number == floor(number);
 	const struct step *first = step;
+	char *at;
 
 	if (number < 0)
 		text_char(text, '-');
-	for (number = fabs(number); step[1].suffix && number >= step[1].size - 0.05; step++)
+	for (number = fabs(number); step[1].size && number >= step[1].size - 0.05; step++)
 		number /= step[1].size;
-	if (number >= 1e15 || (number > 0 && number < 0.1))
-		text_printf(text, "%.2g", number);
-	else if (number >= 99.95 || (whole && step == first))
-		text_uint(text, nearest(number));
-	else
-		print_decimals(text, nearest(number * 10) / 10, nearest(number * 10) % 10, 1);
-	text_add(text, step->suffix);
+	if (number >= 1e15 || (number > 0 && number < 0.1)) {
+		text_printf(text, "%.2g%s", number, step->suffix);
+		return;
+	}
+	at = text_reserve(text, NUMBER_MAX + sizeof(step->suffix));
+	if (number >= 99.95 || (step == first && number == (double)(int64_t)number)) {
+		at = put_uint(at, nearest(number));
+	} else {
+		const uint64_t tenths = nearest(number * 10);
+
+		at = put_padded(put_string(put_uint(at, tenths / 10), "."), tenths % 10, 1);
+	}
+	text_end_at(text, put_bytes(at, step->suffix, strlen(step->suffix)));
 }
 
 static void print_in_unit(struct text *text, double number, enum value_unit unit)

@@ -58,7 +58,7 @@ static inline struct value value_text(const char *text)
 	return (struct value){ .kind = text ? VALUE_TEXT : VALUE_UNKNOWN, .text = text };
 }
 
-/* Quicker, for text of our own making: printable ASCII, with no quote or backslash. */
+/* Quicker, for text of our own making: a name that no format has to quote or escape. */
 static inline struct value value_plain(const char *text, size_t length)
 {
 	return (struct value){ .kind = VALUE_TEXT, .plain_length = (uint32_t)length, .text = text };
@@ -132,12 +132,6 @@ static inline void value_print_json(struct text *text, const struct value *value
 		text_uint(text, value->uint);
 	} else if (value->kind == VALUE_UNKNOWN) {
 		text_add(text, "null");
-	} else if (value->plain_length) {
-		char *at = text_reserve(text, value->plain_length + 2);
-
-		text->length += value->plain_length + 2;
-		at[0] = at[value->plain_length + 1] = '"';
-		memcpy(at + 1, value->text, value->plain_length);
 	} else if (value->kind == VALUE_TEXT) {
 		text_json(text, value->text);
 	} else if (value->kind == VALUE_HEX || value->kind == VALUE_ADDRESS) {

@@ -82,15 +82,18 @@ void address_of(const struct sighting *sighting, enum end end, struct address *a
 	}
 }
 
+// The last port stays as it is, in the last byte; see hash_key().
 static uint64_t hash_route(const struct address *route)
 {
 	const uint8_t *ports = route->bytes + 1;
 	uint64_t hash = hash_mix(1, (uint64_t)route->lid << 8 | route->hops);
 	unsigned int left = route->hops;
 
+	if (!left--)
+		return hash;
 	for (; left >= 8; left -= 8, ports += 8)
 		hash = hash_mix(hash, load_be64(ports));
-	return hash_mix(hash, left ? load_be64(ports) >> (64 - 8 * left) : 0);
+	return hash_mix(hash, left ? load_be64(ports) >> (64 - 8 * left) : 0) << 8 | ports[left];
 }
 
 struct key address_key(const struct address *address)

@@ -14,7 +14,7 @@ struct subject {
 	const uint8_t *mad;
 	const uint8_t *data; /* the attribute or first record; NULL if the MAD carries none */
 	const struct title *title;
-	struct nodes *nodes;
+	struct nodes *nodes; /* only for a summary */
 	struct layouts *layouts;
 };
 
@@ -49,28 +49,30 @@ void summarise_notice(struct text *text, const struct subject *subject);
 void summarise_port_state(struct text *text, const uint8_t *port_info);
 
 /* Pieces of summaries. Each appends the label, which brings its own spaces, and then a value. */
-static inline void say_uint(struct text *text, const char *label, uint64_t number)
+__attribute__((always_inline)) static inline void say_uint(struct text *text, const char *label,
+							   uint64_t number)
 {
-	text_add(text, label);
-	text_uint(text, number);
+	char *at = text_reserve(text, strlen(label) + NUMBER_MAX);
+
+	text_end_at(text, put_uint(put_string(at, label), number));
 }
 
-static inline void say_hex(struct text *text, const char *label, uint64_t number,
-			   unsigned int digits)
+__attribute__((always_inline)) static inline void say_hex(struct text *text, const char *label,
+							  uint64_t number, unsigned int digits)
 {
-	text_add(text, label);
-	text_hex(text, number, digits);
+	char *at = text_reserve(text, strlen(label) + NUMBER_MAX);
+
+	text_end_at(text, put_hex(put_string(put_string(at, label), "0x"), number, digits));
 }
 
 /* The number stands in where there are no words for it. */
-static inline void say_words(struct text *text, const char *label, const char *words,
-			     uint64_t number)
+__attribute__((always_inline)) static inline void say_words(struct text *text, const char *label,
+							    const char *words, uint64_t number)
 {
-	text_add(text, label);
-	if (words)
-		text_add(text, words);
-	else
-		text_uint(text, number);
+	const size_t length = words ? strlen(words) : 0;
+	char *at = put_string(text_reserve(text, strlen(label) + length + NUMBER_MAX), label);
+
+	text_end_at(text, words ? put_bytes(at, words, length) : put_uint(at, number));
 }
 
 /* These add the node's name in brackets, if it is known. */

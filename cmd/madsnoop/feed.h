@@ -1,12 +1,12 @@
 /* SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause */
-/* Reads, pairs and filters events on a thread of its own, so that printing has a core to itself. */
+/* Reads, pairs and filters events, a batch at a time. */
 #pragma once
 
 #include "filter.h"
 #include "sa_tables.h"
 #include "source.h"
 
-#define BATCH_MAX 1024
+#define BATCH_MAX 512
 
 struct feed_options {
 	struct filter filter;
@@ -23,32 +23,27 @@ struct feed_totals {
 };
 
 struct batch {
-	int result; /* 1 if more is waiting, else as source_next(); an idle source sends batches too
-		     */
+	bool is_idle; /* the source has no more for now */
+	bool is_last;
 	struct feed_totals totals;
 	size_t count;
 	struct sighting sightings[BATCH_MAX];
 	struct sa_window windows[BATCH_MAX];
 };
 
-/* A batch was last touched by the other core, so ask for a sighting a little before its turn. */
-static inline void batch_prefetch(const struct batch *batch, size_t index, bool to_write)
-{
-	const char *bytes = (const char *)&batch->sightings[(index + 6) % BATCH_MAX];
+struct feed {
+	struct source *source;
+	const struct feed_options *options;
+	struct pairing *pairing;
+	struct sa_tables *tables;
+	struct feed_totals totals;
+	uint64_t last_origin;
+	int64_t last_kept_ns;
+	int result; /* of the last source_next() */
+};
 
-#pragma GCC unroll 16
-	for (size_t at = 0; at < sizeof(struct sighting); at += 64) {
-		if (to_write)
-			__builtin_prefetch(bytes + at, 1);
-		else
-			__builtin_prefetch(bytes + at, 0);
-	}
-}
-
-struct feed;
-
-/* The source belongs to the feed until feed_stop(). */
-struct feed *feed_start(struct source *source, const struct feed_options *options);
-/* Gives the last batch back and waits for the next. None follows the end or an error. */
-const struct batch *feed_next(struct feed *feed);
-void feed_stop(struct feed *feed);
+void feed_open(struct feed *feed, struct source *source, const struct feed_options *options);
+/* Zero the batch before its first use. An idle source is waited for, but only briefly. */
+void feed_fill(struct feed *feed, struct batch *batch);
+/* Returns 0, or the error that ended the source once it has said why. */
+int feed_close(struct feed *feed);

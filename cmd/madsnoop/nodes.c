@@ -92,7 +92,7 @@ uint64_t nodes_at_lid(const struct nodes *nodes, uint64_t subnet, uint16_t lid)
 
 uint64_t nodes_with_port(const struct nodes *nodes, uint64_t port_guid)
 {
-	const uint64_t *node = table_find(&nodes->ports, (struct key){ port_guid, 0 });
+	const uint64_t *node = table_find(&nodes->ports, (struct key){ 0, port_guid });
 	const uint32_t index = node ? GUID_MAP_NONE : guid_map_find(&nodes->file_ports, port_guid);
 
 	if (index != GUID_MAP_NONE)
@@ -211,7 +211,7 @@ const char *nodes_name(const struct nodes *nodes, uint64_t node)
 	mapped = node_names_find(&nodes->names, node, NULL);
 	if (mapped)
 		return mapped;
-	learned = table_find(&nodes->learned, (struct key){ node, 0 });
+	learned = table_find(&nodes->learned, (struct key){ 0, node });
 	if (learned && learned->description[0])
 		return learned->description;
 	index = topo_find_node(&nodes->topology, node);

@@ -20,26 +20,26 @@ static void set_node(struct nodes *nodes, struct table *table, struct key key, u
 static struct learned_node *learned_node(struct nodes *nodes, uint64_t node)
 {
 	nodes->changes++;
-	return table_get(&nodes->learned, (struct key){ node, 0 });
+	return table_get(&nodes->learned, (struct key){ 0, node });
 }
 
 static uint64_t learn_node_info(struct nodes *nodes, const uint8_t *info)
 {
 	const uint64_t node = library_field64(info, IB_NODE_GUID_F);
 	const uint64_t port = library_field64(info, IB_NODE_PORT_GUID_F);
-	const struct learned_node *known = table_find(&nodes->learned, (struct key){ node, 0 });
+	const struct learned_node *known = table_find(&nodes->learned, (struct key){ 0, node });
 
 	// A switch is met once for each of its cables, and is news only the first time.
 	if (!known || !known->type)
 		learned_node(nodes, node)->type = (uint8_t)library_field(info, IB_NODE_TYPE_F);
 	if (port != node) // a GUID that is not listed stands for itself
-		set_node(nodes, &nodes->ports, (struct key){ port, 0 }, node);
+		set_node(nodes, &nodes->ports, (struct key){ 0, port }, node);
 	return node;
 }
 
 static void learn_description(struct nodes *nodes, uint64_t node, const uint8_t *text)
 {
-	const struct learned_node *known = table_find(&nodes->learned, (struct key){ node, 0 });
+	const struct learned_node *known = table_find(&nodes->learned, (struct key){ 0, node });
 
 	if (!known || memcmp(known->description, text, TOPO_DESC_MAX) != 0)
 		memcpy(learned_node(nodes, node)->description, text, TOPO_DESC_MAX);
@@ -47,7 +47,7 @@ static void learn_description(struct nodes *nodes, uint64_t node, const uint8_t 
 
 static bool is_end_node(const struct nodes *nodes, uint64_t node)
 {
-	const struct learned_node *learned = table_find(&nodes->learned, (struct key){ node, 0 });
+	const struct learned_node *learned = table_find(&nodes->learned, (struct key){ 0, node });
 	uint32_t index;
 
 	if (learned && learned->type)

@@ -102,8 +102,8 @@ static struct key key_of(const struct mad_event *event, struct part part, enum e
 		address = (uint64_t)lid << 1;
 	else
 		address = hash_mix(hash_mix(1, load_be64(gid)), load_be64(gid + 8)) | 1;
-	return (struct key){ part.id,
-			     address << 24 | (uint64_t)part.message << 8 | mad_class(event->mad) };
+	return (struct key){ address << 24 | (uint64_t)part.message << 8 | mad_class(event->mad),
+			     part.id };
 }
 
 static bool is_within(int64_t elapsed_ns, int64_t limit_ns)

@@ -1,48 +1,76 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-// Chooses between lines and records.
+// Queues events, and chooses between lines and records.
 #include "print.h"
 
-#define WRITE_SIZE 65536
+#include <stdlib.h>
 
-void printer_open(struct printer *printer, const struct print_options *options, struct nodes *nodes)
+#include "libcommon/message.h"
+
+void printer_open(struct printer *printer, const struct print_options *options, bool first)
 {
-	*printer = (struct printer){ options,
-				     nodes,
-				     layouts_open(),
-				     .colour = wants_colour(stdout),
-				     .previous_ns = NOT_TIMED,
+	*printer = (struct printer){ options, layouts_open(), .colour = wants_colour(stdout),
 				     .clock_second = -1 };
 	if (!output_is_table(&options->output) || options->output.columns)
-		start_records(printer);
-}
-
-void printer_print(struct printer *printer, const struct sighting *sighting)
-{
-	const uint8_t *mad = sighting->event.mad;
-	const struct subject subject = { .sighting = sighting,
-					 .mad = mad,
-					 .data = attribute_data(sighting),
-					 .title = title_of(&printer->titles, mad),
-					 .nodes = printer->nodes,
-					 .layouts = printer->layouts };
-
-	(printer->output ? print_record : print_line)(printer, &subject);
-	if (printer->text.length >= WRITE_SIZE)
-		printer_write(printer);
-}
-
-void printer_write(struct printer *printer)
-{
-	if (printer->output)
-		output_flush(printer->output);
-	else
-		text_write(&printer->text, stdout);
+		start_records(printer, first);
 }
 
 void printer_close(struct printer *printer)
 {
 	output_close(printer->output);
 	layouts_close(printer->layouts);
+	free(printer->queue);
+	text_free(&printer->notes);
 	text_free(&printer->text);
 	text_free(&printer->members);
+}
+
+static struct subject subject_of(struct printer *printer, const struct sighting *sighting,
+				 struct nodes *nodes)
+{
+	return (struct subject){ .sighting = sighting,
+				 .mad = sighting->event.mad,
+				 .data = attribute_data(sighting),
+				 .title = title_of(&printer->titles, sighting->event.mad),
+				 .nodes = nodes,
+				 .layouts = printer->layouts };
+}
+
+void printer_add(struct printer *printer, const struct sighting *sighting, struct nodes *nodes)
+{
+	const struct subject subject = subject_of(printer, sighting, nodes);
+	const size_t start = printer->notes.length;
+
+	if (printer->count == printer->capacity)
+		printer->queue = grow_array(printer->queue, printer->count, &printer->capacity,
+					    sizeof(*printer->queue));
+	(printer->output ? note_record : note_line)(printer, &subject);
+	printer->queue[printer->count++] =
+		(struct queued){ sighting, start, printer->notes.length };
+}
+
+void printer_format(struct printer *printer)
+{
+	for (size_t i = 0; i < printer->count; i++) {
+		const struct queued *queued = &printer->queue[i];
+		const struct subject subject = subject_of(printer, queued->sighting, NULL);
+		const char *notes = printer->notes.data + queued->start;
+
+		if (printer->output)
+			print_record(printer, &subject, notes);
+		else
+			print_line(printer, &subject, notes, queued->end - queued->start);
+	}
+	printer->count = printer->notes.length = 0;
+}
+
+int printer_write(struct printer *printer)
+{
+	// A message from the other thread flushes stdout first.
+	flockfile(stdout);
+	if (printer->output)
+		output_flush(printer->output);
+	else
+		text_write(&printer->text, stdout);
+	funlockfile(stdout);
+	return ferror(stdout) ? deliver_stdout() : 0;
 }

@@ -24,15 +24,22 @@ struct print_options {
 	int hex;
 };
 
+/* An event that waits to be formatted, and where its notes are. */
+struct queued {
+	const struct sighting *sighting;
+	size_t start, end;
+};
+
 struct printer {
 	const struct print_options *options;
-	struct nodes *nodes;
 	struct layouts *layouts;
 	struct output *output; /* NULL for lines */
+	struct queued *queue;
+	size_t count, capacity;
+	struct text notes; /* the parts that name nodes, as they were known at the time */
 	struct text text, members;
 
 	bool shows_info, colour;
-	int64_t previous_ns; /* for -ttt; NOT_TIMED at first */
 	time_t clock_second; /* what clock shows */
 	char clock[32];
 	size_t clock_length;
@@ -41,13 +48,22 @@ struct printer {
 
 extern const struct record_type event_record;
 
-void printer_open(struct printer *printer, const struct print_options *options,
-		  struct nodes *nodes);
-void printer_print(struct printer *printer, const struct sighting *sighting);
-/* Events are gathered until this hands them to stdout. A zeroed printer has none. */
-void printer_write(struct printer *printer);
+/* Of the printers that share stdout, only the first prints a heading. */
+void printer_open(struct printer *printer, const struct print_options *options, bool first);
 void printer_close(struct printer *printer);
 
-void print_line(struct printer *printer, const struct subject *subject);
-void start_records(struct printer *printer);
-void print_record(struct printer *printer, const struct subject *subject);
+/*
+ * Printing is three steps, so that the longest needs neither the nodes nor stdout. A sighting must
+ * last until it is formatted. The last two do nothing with a zeroed printer.
+ */
+void printer_add(struct printer *printer, const struct sighting *sighting, struct nodes *nodes);
+void printer_format(struct printer *printer);
+/* Returns 0, or a negative errno value once it has said why. */
+int printer_write(struct printer *printer);
+
+void note_line(struct printer *printer, const struct subject *subject);
+void print_line(struct printer *printer, const struct subject *subject, const char *notes,
+		size_t length);
+void start_records(struct printer *printer, bool first);
+void note_record(struct printer *printer, const struct subject *subject);
+void print_record(struct printer *printer, const struct subject *subject, const char *notes);

@@ -12,48 +12,42 @@
 #define US_PER_S 1000000
 #define HEX_ROW 16
 
-static void print_clock(struct printer *printer, time_t second)
+static void set_clock(struct printer *printer, time_t second)
 {
-	if (printer->clock_second != second) {
-		const bool date = printer->options->time_style == TIME_DATE;
-		struct tm local = { 0 };
+	const bool date = printer->options->time_style == TIME_DATE;
+	struct tm local = { 0 };
 
-		localtime_r(&second, &local);
-		printer->clock_second = second;
-		printer->clock_length = strftime(printer->clock, sizeof(printer->clock),
-						 date ? "%F %T" : "%T", &local);
-	}
-	text_prefix_of(&printer->text, printer->clock, sizeof(printer->clock),
-		       printer->clock_length);
+	localtime_r(&second, &local);
+	printer->clock_second = second;
+	printer->clock_length =
+		strftime(printer->clock, sizeof(printer->clock), date ? "%F %T" : "%T", &local);
 }
 
-static void print_time(struct printer *printer, int64_t ns)
+static void print_time(struct printer *printer, const struct sighting *sighting)
 {
 	const enum time_style style = printer->options->time_style;
-	struct text *text = &printer->text;
+	char *at = text_reserve(&printer->text, sizeof(printer->clock) + NUMBER_MAX);
+	int64_t ns = sighting->event.time_ns;
 	uint64_t us;
-	char *at;
 
 	if (style == TIME_NONE)
 		return;
 	if (style == TIME_DELTA) {
-		const int64_t now_ns = ns;
-
-		ns = printer->previous_ns == NOT_TIMED ? 0 : ns - printer->previous_ns;
-		printer->previous_ns = now_ns;
-		text_char(text, ns < 0 ? '-' : '+');
+		ns = sighting->previous_ns == NOT_TIMED ? 0 : ns - sighting->previous_ns;
+		*at++ = ns < 0 ? '-' : '+';
 		ns = ns < 0 ? -ns : ns;
 	}
 	us = (uint64_t)ns / NS_PER_US;
-	if (style == TIME_DELTA || style == TIME_EPOCH)
-		text_uint(text, us / US_PER_S);
-	else
-		print_clock(printer, (time_t)(us / US_PER_S));
-	at = text_reserve(text, NUMBER_MAX);
-	*at++ = '.';
-	at = put_padded(at, us % US_PER_S, 6);
-	*at++ = ' ';
-	text_end_at(text, at);
+	if (style == TIME_DELTA || style == TIME_EPOCH) {
+		at = put_uint(at, us / US_PER_S);
+	} else {
+		if (printer->clock_second != (time_t)(us / US_PER_S))
+			set_clock(printer, (time_t)(us / US_PER_S));
+		memcpy(at, printer->clock, sizeof(printer->clock));
+		at += printer->clock_length;
+	}
+	at = put_padded(put_string(at, "."), us % US_PER_S, 6);
+	text_end_at(&printer->text, put_string(at, " "));
 }
 
 static void print_capture_point(struct text *text, const struct mad_event *event)
@@ -75,9 +69,8 @@ static void print_capture_point(struct text *text, const struct mad_event *event
 	}
 }
 
-static void print_ends(struct printer *printer, const struct sighting *sighting)
+static void print_ends(struct text *text, struct nodes *nodes, const struct sighting *sighting)
 {
-	struct text *text = &printer->text;
 	struct address source, destination;
 
 	address_of(sighting, END_SOURCE, &source);
@@ -89,11 +82,11 @@ static void print_ends(struct printer *printer, const struct sighting *sighting)
 	else if (!source.kind)
 		text_add(text, "to ");
 	if (source.kind)
-		nodes_describe(printer->nodes, text, &source);
+		nodes_describe(nodes, text, &source);
 	if (source.kind && destination.kind)
 		text_add(text, " > ");
 	if (destination.kind)
-		nodes_describe(printer->nodes, text, &destination);
+		nodes_describe(nodes, text, &destination);
 	text_add(text, ": ");
 }
 
@@ -175,17 +168,15 @@ static void print_hex(struct text *text, const struct mad_event *event)
 	}
 }
 
-void print_line(struct printer *printer, const struct subject *subject)
+// The middle of the line.
+void note_line(struct printer *printer, const struct subject *subject)
 {
-	const struct sighting *sighting = subject->sighting;
-	const struct mad_event *event = &sighting->event;
+	const struct mad_event *event = &subject->sighting->event;
 	const bool red = printer->colour && event_is_error(event);
 	const bool yellow = printer->colour && event->kind == MAD_EVENT_RETRY;
-	struct text *text = &printer->text;
+	struct text *text = &printer->notes;
 
-	print_time(printer, event->time_ns);
-	print_capture_point(text, event);
-	print_ends(printer, sighting);
+	print_ends(text, subject->nodes, subject->sighting);
 	if (red || yellow)
 		text_add(text, red ? RED : YELLOW);
 	print_outcome(text, event);
@@ -194,6 +185,18 @@ void print_line(struct printer *printer, const struct subject *subject)
 	describe_briefly(text, subject);
 	if (red || yellow)
 		text_add(text, PLAIN);
+}
+
+void print_line(struct printer *printer, const struct subject *subject, const char *notes,
+		size_t length)
+{
+	const struct sighting *sighting = subject->sighting;
+	const struct mad_event *event = &sighting->event;
+	struct text *text = &printer->text;
+
+	print_time(printer, sighting);
+	print_capture_point(text, event);
+	text_bytes(text, notes, length);
 	// The CM's own IDs say more.
 	if (mad_class(event->mad) != UMAD_CLASS_CM)
 		say_hex(text, ", tid ", mad_tid(event->mad), 0);

@@ -90,10 +90,13 @@ static const struct column columns[COL_COUNT] = {
 const struct record_type event_record = { columns, COL_COUNT, "time,event,class,method,attr,info",
 					  .stream = true };
 
-void start_records(struct printer *printer)
+void start_records(struct printer *printer, bool first)
 {
-	printer->output = output_open(&printer->options->output, &event_record);
-	output_gather(printer->output);
+	struct output_options options = printer->options->output;
+
+	options.no_headings |= !first;
+	printer->output = output_open(&options, &event_record);
+	output_hold(printer->output);
 	printer->shows_info = output_shows(printer->output, COL_INFO);
 }
 
@@ -114,12 +117,32 @@ static struct value event_name(enum mad_event_kind kind)
 	return VALUE_NONE;
 }
 
-static struct value node_at(struct nodes *nodes, const struct sighting *sighting, enum end end)
+static void note_node(struct text *notes, const struct subject *subject, enum end end)
 {
 	struct address address;
+	const char *name;
 
-	address_of(sighting, end, &address);
-	return value_text(address.kind ? nodes_at(nodes, &address).name : NULL);
+	address_of(subject->sighting, end, &address);
+	name = address.kind ? nodes_at(subject->nodes, &address).name : NULL;
+	if (name)
+		text_bytes(notes, name, strlen(name) + 1);
+	else
+		text_char(notes, '\0');
+}
+
+// Three strings, any of which may be empty: the two nodes and the info.
+void note_record(struct printer *printer, const struct subject *subject)
+{
+	note_node(&printer->notes, subject, END_SOURCE);
+	note_node(&printer->notes, subject, END_DESTINATION);
+	if (printer->shows_info)
+		describe_briefly(&printer->notes, subject);
+	text_char(&printer->notes, '\0');
+}
+
+static const char *next_note(const char *note)
+{
+	return note + strlen(note) + 1;
 }
 
 static void add_members(struct printer *printer, const struct subject *subject,
@@ -136,32 +159,24 @@ static void add_members(struct printer *printer, const struct subject *subject,
 	}
 }
 
-// Builds both strings in the text, and returns where the route starts; the info comes first.
-static size_t build_strings(struct printer *printer, const struct subject *subject)
+static struct value route_of(struct text *scratch, const struct mad_event *event)
 {
-	struct text *text = &printer->text;
-	const uint8_t *mad = subject->mad;
-	size_t route_at;
-
-	text->length = 0;
-	if (printer->shows_info)
-		describe_briefly(text, subject);
-	text_char(text, '\0');
-	route_at = text->length;
-	if (mad_is_directed(mad) && !subject->sighting->event.missing)
-		route_print(text, mad + MAD_AT(umad_smp, initial_path), smp_hop_count(mad));
-	text_char(text, '\0');
-	return route_at;
+	if (!mad_is_directed(event->mad) || event->missing)
+		return VALUE_NONE;
+	scratch->length = 0;
+	route_print(scratch, event->mad + MAD_AT(umad_smp, initial_path),
+		    smp_hop_count(event->mad));
+	return value_text(text_string(scratch));
 }
 
-void print_record(struct printer *printer, const struct subject *subject)
+void print_record(struct printer *printer, const struct subject *subject, const char *notes)
 {
 	const struct sighting *sighting = subject->sighting;
 	const struct mad_event *event = &sighting->event;
 	const uint8_t *mad = event->mad;
 	const uint32_t known = event->known;
-	const size_t route_at = build_strings(printer, subject);
-	const char *info = printer->text.data, *route = info + route_at;
+	const char *source = notes, *destination = next_note(source),
+		   *info = next_note(destination);
 	const struct value row[COL_COUNT] = {
 		[COL_TIME] = value_time(event->time_ns),
 		[COL_EVENT] = event_name(event->kind),
@@ -171,10 +186,9 @@ void print_record(struct printer *printer, const struct subject *subject)
 		[COL_QP] = value_uint(event_qp(event)),
 		[COL_SLID] = value_if(known & MAD_HAS_SLID, value_uint(event->slid)),
 		[COL_DLID] = value_if(known & MAD_HAS_DLID, value_uint(event->dlid)),
-		[COL_ROUTE] =
-			value_if(route[0], value_plain(route, printer->text.length - route_at - 1)),
-		[COL_SRC_NODE] = node_at(printer->nodes, sighting, END_SOURCE),
-		[COL_DST_NODE] = node_at(printer->nodes, sighting, END_DESTINATION),
+		[COL_ROUTE] = route_of(&printer->text, event),
+		[COL_SRC_NODE] = value_if(source[0], value_text(source)),
+		[COL_DST_NODE] = value_if(destination[0], value_text(destination)),
 		[COL_CLASS] = subject->title->class,
 		[COL_CLASS_ID] = value_uint(mad_class(mad)),
 		[COL_CLASS_VERSION] = value_uint(mad_class_version(mad)),

@@ -42,6 +42,7 @@ struct sighting {
 	bool is_reply;	      /* the first copy of a reply, or of its last segment */
 	bool ends_request;    /* asked waits no longer */
 	int64_t waited_ns;    /* since asked was first sent, or NOT_TIMED */
+	int64_t previous_ns;  /* of a kept event, the time of the one before, or NOT_TIMED */
 	uint64_t origin;      /* of a directed route; see address.h */
 	struct request asked; /* the request that this repeats, answers or ends */
 };

@@ -1,39 +1,44 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-// The main loop.
+// The main loop. Two workers each take a batch of events from the source to the output. They take
+// turns at what has to be done in order, and so do different steps at any one time.
 #include "snoop.h"
 
+#include <err.h>
 #include <errno.h>
 #include <inttypes.h>
+#include <pthread.h>
+#include <stdatomic.h>
 #include <stdlib.h>
 
 #include "libcommon/message.h"
 #include "libcommon/watch.h"
+#include "turns.h"
+
+struct worker {
+	struct run *run;
+	unsigned int number;
+	struct printer printer;
+	struct batch batch;
+};
 
 struct run {
 	const struct snoop_options *options;
+	struct worker *workers;
+	atomic_bool failed;
+
+	struct turns reading;
 	struct source source;
+	struct feed feed;
+
+	struct turns digesting;
 	struct nodes *nodes;
-	struct printer printer;
 	struct recorder recorder;
 	struct report report;
 	struct watch watch;
 	struct feed_totals totals;
+
+	struct turns writing; // to stdout
 };
-
-static int handle(struct run *run, const struct sighting *sighting)
-{
-	const struct snoop_options *options = run->options;
-
-	if (!options->feed.only_copies)
-		nodes_learn(run->nodes, sighting);
-	if (options->report.kind)
-		report_add(&run->report, sighting);
-	if (!sighting->kept)
-		return 0;
-	if (options->prints)
-		printer_print(&run->printer, sighting);
-	return options->record.path ? recorder_add(&run->recorder, &sighting->event) : 0;
-}
 
 static struct report_totals totals_of(const struct run *run)
 {
@@ -60,36 +65,91 @@ static int flush_outputs(struct run *run)
 	return error ? error : deliver_stdout();
 }
 
-static int handle_batch(struct run *run, const struct batch *batch)
+static void digest(struct run *run, struct worker *worker)
 {
-	int error = 0;
+	const struct snoop_options *options = run->options;
 
-	for (size_t i = 0; i < batch->count && !error; i++) {
-		batch_prefetch(batch, i, false);
-		error = handle(run, &batch->sightings[i]);
+	for (size_t i = 0; i < worker->batch.count && !run->failed; i++) {
+		const struct sighting *sighting = &worker->batch.sightings[i];
+
+		if (!options->feed.only_copies)
+			nodes_learn(run->nodes, sighting);
+		if (options->report.kind)
+			report_add(&run->report, sighting);
+		if (sighting->kept && options->prints)
+			printer_add(&worker->printer, sighting, run->nodes);
+		if (sighting->kept && options->record.path &&
+		    recorder_add(&run->recorder, &sighting->event))
+			run->failed = true;
 	}
-	printer_write(&run->printer);
-	run->totals = batch->totals;
-	if (!error && (batch->result == -EAGAIN || ferror_unlocked(stdout)))
-		error = flush_outputs(run);
-	return !error && watch_due(&run->watch) ? print_report(run) : error;
+	run->totals = worker->batch.totals;
 }
 
-static int read_all(struct run *run)
+// With the turns both to digest and to write.
+static void settle(struct run *run, const struct batch *batch)
 {
-	struct feed *feed = feed_start(&run->source, &run->options->feed);
-	int error, result;
+	if (run->failed)
+		return;
+	if ((batch->is_idle && flush_outputs(run)) || (watch_due(&run->watch) && print_report(run)))
+		run->failed = true;
+}
 
-	do {
-		const struct batch *batch = feed_next(feed);
+// Returns whether there may be another.
+static bool handle_batch(struct run *run, struct worker *worker)
+{
+	const struct snoop_options *options = run->options;
+	struct batch *batch = &worker->batch;
+	bool settles;
 
-		error = handle_batch(run, batch);
-		result = batch->result;
-	} while (!error && (result > 0 || result == -EAGAIN));
-	feed_stop(feed);
-	if (!error && result)
-		source_complain(&run->source, result);
-	return error ? error : result;
+	turn_take(&run->reading, worker->number);
+	if (run->failed)
+		batch->is_last = true;
+	else
+		feed_fill(&run->feed, batch);
+	turn_pass(&run->reading, worker->number);
+
+	turn_take(&run->digesting, worker->number);
+	digest(run, worker);
+	settles = batch->is_idle || options->report.kind || options->record.path;
+	if (!settles)
+		turn_pass(&run->digesting, worker->number);
+
+	printer_format(&worker->printer);
+
+	turn_take(&run->writing, worker->number);
+	if (printer_write(&worker->printer))
+		run->failed = true;
+	if (settles) {
+		settle(run, batch);
+		turn_pass(&run->digesting, worker->number);
+	}
+	turn_pass(&run->writing, worker->number);
+	return !batch->is_last;
+}
+
+static void *work(void *argument)
+{
+	struct worker *worker = argument;
+
+	while (handle_batch(worker->run, worker))
+		;
+	return NULL;
+}
+
+static bool read_all(struct run *run)
+{
+	pthread_t second;
+
+	feed_open(&run->feed, &run->source, &run->options->feed);
+	turns_start(&run->reading);
+	turns_start(&run->digesting);
+	turns_start(&run->writing);
+	errno = pthread_create(&second, NULL, work, &run->workers[1]);
+	if (errno)
+		err(EXIT_FAILURE, "cannot start a thread");
+	work(&run->workers[0]);
+	pthread_join(second, NULL);
+	return !feed_close(&run->feed) && !run->failed;
 }
 
 static int open_source(struct run *run)
@@ -141,7 +201,7 @@ static bool run_source(struct run *run)
 		return false;
 	if (run->source.live)
 		say_listening(options->interfaces);
-	ok = !read_all(run);
+	ok = read_all(run);
 	if (ok || run->totals.seen)
 		ok &= !print_report(run);
 	ok &= !flush_outputs(run);
@@ -150,22 +210,38 @@ static bool run_source(struct run *run)
 	return ok && !(run->source.live && run->totals.lost);
 }
 
+static void open_workers(struct run *run)
+{
+	run->workers = xcalloc(WORKERS, sizeof(*run->workers));
+	for (unsigned int i = 0; i < WORKERS; i++) {
+		run->workers[i].run = run;
+		run->workers[i].number = i;
+		if (run->options->prints)
+			printer_open(&run->workers[i].printer, &run->options->print, i == 0);
+	}
+}
+
+static void close_workers(struct run *run)
+{
+	for (unsigned int i = 0; run->options->prints && i < WORKERS; i++)
+		printer_close(&run->workers[i].printer);
+	free(run->workers);
+}
+
 int snoop(const struct snoop_options *options)
 {
 	struct run run = { options, .watch = watch_start(options->watch) };
 	bool ok = !nodes_open(&options->names, &run.nodes);
 
 	if (ok) {
-		if (options->prints)
-			printer_open(&run.printer, &options->print, run.nodes);
+		open_workers(&run);
 		report_open(&run.report, &options->report, run.nodes);
 		stop_on_signals();
 		ok = !open_source(&run) && run_source(&run);
 		ok &= source_close(&run.source);
 		recorder_close(&run.recorder);
 		report_close(&run.report);
-		if (options->prints)
-			printer_close(&run.printer);
+		close_workers(&run);
 	}
 	nodes_close(run.nodes);
 	return ok ? EXIT_SUCCESS : EXIT_FAILURE;

@@ -16,12 +16,15 @@ static inline uint64_t hash_mix(uint64_t hash, uint64_t word)
 	return hash ^ hash >> 32;
 }
 
-/* The two halves are mixed side by side, as a lookup waits for this. */
+/*
+ * Keys that differ only in their last byte stay side by side. Traffic goes through ports, LIDs and
+ * transaction IDs in order, so most lookups then find their cache line already there.
+ */
 static inline uint32_t hash_key(struct key key)
 {
-	return (uint32_t)((hash_mix(0, key.high) + hash_mix(0, ~key.low) * 3) *
-				  0x9e3779b97f4a7c15 >>
-			  32);
+	const uint64_t mixed = hash_mix(hash_mix(0, key.high), key.low >> 8) * 0x9e3779b97f4a7c15;
+
+	return (uint32_t)(mixed >> 32) + (uint8_t)key.low;
 }
 
 uint64_t hash_bytes(uint64_t hash, const void *bytes, size_t length);

@@ -261,7 +261,7 @@ write_topology() {
 	smaagent run --fat-tree 64,8 --routed --capture one.pcapng -- ibnetdiscover >/dev/null
 	mad-craft <<<"class=3 method=0x92 attr=0x11 random=1 @24=0101030000000001 @44=000e times=5000" |
 		cat one.pcapng - one.pcapng >all.pcapng
-	for options in -v "-j -a NodeInfo -c 700" "--stats=peer --watch 0.001 -w copy.pcapng"; do
+	for options in -ttt "-jv -a NodeInfo,NodeRecord -c 2000" "--stats=peer --watch 0.001 -w copy.pcapng"; do
 		# Old sanitizer runtimes cannot cope with a new kernel's address randomization.
 		# shellcheck disable=SC2086 # several words
 		dd status=none <all.pcapng | setarch -R madsnoop-tsan -r - $options >out
