@@ -165,8 +165,8 @@ static const struct command *find_command(const struct tool *tool, const char *n
 
 static int first_word(int argc, const char **argv)
 {
-	static const char *const take_value[] = { "-o",	     "--output", "--sysroot",
-						  "--watch", "--state",	 "--timeout" };
+	static const char *const take_value[] = { "-o",	     "--output",  "--sysroot", "--watch",
+						  "--state", "--timeout", "--hca" };
 	int at = 1;
 
 	while (at < argc && argv[at][0] == '-' && strcmp(argv[at], "--") != 0) {

@@ -40,8 +40,11 @@ write_metrics() { madsnoop -r "$DATA/captures/roce-reject.pcap" --stats --promet
 }
 
 @test "each file of libcommon serves two tools or more" {
-	local source symbols tool users
-	for tool in "$BUILD_DIR"/bin/*; do nm --defined-only -j "$tool" >"${tool##*/}.symbols"; done
+	local source symbols tool name users
+	for tool in "$BUILD_DIR"/bin/* "$BUILD_DIR"/lib/rdmakit/*-{trace,verbs}; do
+		name=${tool##*/}
+		nm --defined-only -j "$tool" >>"${name%-*}.symbols"
+	done
 	for source in "$ROOT"/libcommon/*.c; do
 		symbols=$(nm --defined-only --extern-only -j "$BUILD_DIR/obj/libcommon/$(basename "$source" .c).o" |
 			grep -v '^_')
