@@ -53,8 +53,8 @@ row '  SMPs one at a time' /s "$(rate "$on_ours" -d "0,1,$uplink" -n 3000000)" \
 row '  ibnetdiscover' s "$(seconds "$on_ours ibnetdiscover")" ibsim "$(slow "$on_ibsim ibnetdiscover")" 4
 
 # OpenSM waits for seconds before it exits, so this is the time until its log says so.
-bring_up() {
-	local start=$EPOCHREALTIME sm
+start_opensm() { # prefix
+	local start=$EPOCHREALTIME
 	: >opensm.log
 	$1 opensm -F /dev/null -d2 -f opensm.log &>/dev/null &
 	sm=$!
@@ -62,19 +62,57 @@ bring_up() {
 		kill -0 "$sm"
 		sleep 0.05
 	done
-	awk -v start="$start" -v end="$EPOCHREALTIME" 'BEGIN { print end - start }' >bring-up
-	slow "$1 ibqueryerrors || true" >ibqueryerrors
-	[[ $1 != "$on_ours" ]] || slow "$1 saquery -N" >saquery
-	kill -KILL "$sm"
+	took=$(awk -v start="$start" -v end="$EPOCHREALTIME" 'BEGIN { print end - start }')
+}
+stop_opensm() {
+	local child
+	# Under perf it is the child.
+	child=$(<"/proc/$sm/task/$sm/children")
+	kill -KILL $((${child:-$sm}))
 	wait "$sm" 2>/dev/null || true
 }
-bring_up "$on_ibsim"
-read -r peer_up peer_errors < <(paste bring-up ibqueryerrors)
-bring_up "$on_ours"
-row '  OpenSM brings it up' s "$(<bring-up)" ibsim "$peer_up" 2
-row '  ibqueryerrors' s "$(<ibqueryerrors)" ibsim "$peer_errors" 6
-row '  saquery -N, by RMPP' s "$(<saquery)"
+
+start_opensm "$on_ibsim"
+peer_up=$took peer_errors=$(seconds "$on_ibsim ibqueryerrors || true")
+stop_opensm
+start_opensm "$on_ours"
+row '  OpenSM brings it up' s "$took" ibsim "$peer_up" 2
+row '  ibqueryerrors' s "$(seconds "$on_ours ibqueryerrors || true")" ibsim "$peer_errors" 6
+row '  saquery -N, by RMPP' s "$(slow "$on_ours saquery -N")"
+stop_opensm
 smaagent stop
+
+# The simulator's share of a program's CPU time. perf samples every thread, in the kernel too, and
+# unwinds each stack. Ours is any sample with the preload library in its stack, which takes in the
+# library's system calls, page faults and thread; smaagent's own start-up; and the keeper's time.
+HZ=2000
+profiled="perf record -q -e cpu-clock:uk -F $HZ --call-graph dwarf,2048 -o profile --"
+keeper_ns() { cut -d ' ' -f 1 "/proc/$(smaagent list -j | jq .pid)/schedstat"; }
+share_rows() { # work, the keeper's nanoseconds, target
+	local all kernel
+	read -r all kernel < <(perf script -i profile --no-inline -F comm,ip,dso |
+		awk -v RS= -F '\n' -v keeper="$2" -v hz="$HZ" '
+			/libsmaagent-umad/ || $1 ~ /^smaagent/ { ours++; kernel += $2 ~ /kernel/ }
+			END { keeper *= hz / 1e9; print 100 * (ours + keeper) / (NR + keeper), 100 * kernel / (NR + keeper) }')
+	row "  $1: the simulator's share of its CPU" % "$all" "${3:+limit}" "${3:-}" "${3:+1}"
+	row '    of which in the kernel' % "$kernel"
+}
+if $profiled true; then
+	smaagent start -t big.topo
+	before=$(keeper_ns)
+	start_opensm "$profiled $on_ours"
+	stop_opensm
+	share_rows OpenSM $(($(keeper_ns) - before)) 3
+	smaagent stop
+
+	smaagent start -t big.topo --sm
+	before=$(keeper_ns)
+	$profiled sh -c "for run in 1 2 3 4 5; do $on_ours ibqueryerrors; done; true" >/dev/null
+	share_rows ibqueryerrors $(($(keeper_ns) - before))
+	smaagent stop
+else
+	echo 'The shares of CPU need perf, and root or kernel.perf_event_paranoid=1.' >&2
+fi
 
 row '  --routed' s "$(seconds 'smaagent run -t big.topo --routed -- true')"
 row '  validate' s "$(seconds 'smaagent validate big.topo')"
@@ -98,5 +136,7 @@ for size in 8,8 4500,36 45000,64; do
 	done
 	seq -f 'counter set node%05g PortRcvErrors 1' 0 $((hcas - 1)) >script
 	row '  ctl, a command for each HCA' s "$(slow 'smaagent ctl <script')"
+	seq -f 'counter set lid:%g PortRcvErrors 1' "$hcas" >script
+	row '  the same, by LID' s "$(slow 'smaagent ctl <script')"
 	smaagent stop
 done

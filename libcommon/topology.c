@@ -159,8 +159,3 @@ int topo_lookup(const struct topology *topo, const char *name)
 		topo_search_guid(&search, topo->ports[port].node, topo->ports[port].guid, true);
 	return search.found;
 }
-
-const char *topo_type_name(enum topo_node_type type)
-{
-	return type == TOPO_SWITCH ? "switch" : type == TOPO_ROUTER ? "router" : "ca";
-}

@@ -146,9 +146,6 @@ struct topo_search topo_search_start(const char *name);
 void topo_search_description(struct topo_search *search, uint32_t node, const char *description);
 void topo_search_guid(struct topo_search *search, uint32_t node, uint64_t guid, bool of_port);
 
-/* "ca", "switch" or "router". */
-const char *topo_type_name(enum topo_node_type type);
-
 /*
  * Fill @topo, which need not be initialised, from the output of ibnetdiscover or ibdiagnet or
  * from ibsim's short form: see docs/topology-files.md. Every node and end port gets a GUID. On
