@@ -9,7 +9,7 @@ load smaagent
 	for lid in {1..256}; do
 		in_background smaagent exec --node "lid:$lid" -- ibping -S
 	done
-	all_serving() { [[ $(ctl clients -j | jq -s 'map(select(.agents == 2)) | length') == 256 ]]; }
+	all_serving() { [[ $(ctl clients -o agents --csv | grep -cx 2) == 256 ]]; }
 	wait_until all_serving
 	# shellcheck disable=SC2016
 	inside sh -c 'for lid in $(seq 256); do ibping -f -c 1 -t 60000 $lid; done' >pings

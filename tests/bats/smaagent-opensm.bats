@@ -15,7 +15,7 @@ brings_up() { # topology file
 	refute_contains "$(sm_log)" ERR
 	inside ibnetdiscover >found.topo
 	diff <(canonical "$1") <(canonical found.topo)
-	assert_equal "$(inside saquery -N | field node_guid | sort -u | wc -l)" "$(smaagent list -j | jq .nodes)"
+	assert_equal "$(inside saquery -N | field node_guid | sort -u | wc -l)" "$(listed nodes)"
 	smaagent stop
 }
 
@@ -96,7 +96,7 @@ brings_up() { # topology file
 	in_background smaagent exec --node node00006 -- opensm -F standby.conf -f standby.log >/dev/null
 	state_is() { inside sminfo "${@:2}" 2>&1 | grep -q "$1"; }
 	wait_until state_is SMINFO_STANDBY 7
-	kill -KILL "$(smaagent list -j | jq .sm_pid)"
+	kill -KILL "$(listed sm_pid)"
 	wait_until state_is 'sm lid 7 .*SMINFO_MASTER'
 	refute_contains "$(inside smpquery portinfo 1)" IsSM$'\n'
 	assert_contains "$(inside smpquery portinfo 7)" IsSM$'\n'

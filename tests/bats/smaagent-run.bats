@@ -24,7 +24,7 @@ load smaagent
 @test "a signal reaches the command, and the fabric is still removed" {
 	in_background smaagent run --sm -- sh -c 'trap "exit 9" TERM; : >up; while :; do sleep 0.1; done'
 	wait_until test -e up
-	sm=$(smaagent list -j | jq .sm_pid)
+	sm=$(listed sm_pid)
 	kill "${background[0]}"
 	wait "${background[0]}" || status=$?
 	assert_equal "$status" 9
@@ -177,12 +177,21 @@ load smaagent
 	run -1 sh -c 'smaagent dump >/dev/full'
 	run -1 smaagent run --capture /dev/full -- true
 	assert_equal "$(smaagent dump --fat-tree 2000 2>&1 | head -n 1)" '#'
+	smaagent start --fat-tree 2000 --routed
+	for command in list 'ctl ports' 'route 0,1' 'tap -c 1'; do
+		run -1 sh -c "smaagent $command >/dev/full"
+		assert_contains "$output" 'No space left'
+	done
+	assert_equal "$({ ctl ports -j | head -c 1; } 2>&1)" '{'
+	in_background smaagent exec -- mad-load -l 8 -n 4000000000
+	assert_equal "$({ smaagent tap | head -c 100000 >/dev/null; } 2>&1)" ''
 }
 
 @test "route names the rule for each hop" {
 	run -0 smaagent route -j 0,1,5
 	assert_equal "$(jq -r '.rule | split(" ")[0]' <<<"$output" | xargs)" \
 		'C14-9:1 C14-9:2 C14-9:3 C14-13:1 C14-13:2 C14-13:3'
+	(($(smaagent route 0,1,5,3 | wc -L) <= 80))
 	run -1 smaagent route 0,1,2,1
 	assert_matches "${lines[-1]}" 'node00001.*dropped.*only a switch'
 	run -0 smaagent route -j --lid 9 --then-lid 8 0,5

@@ -11,8 +11,9 @@ setup() {
 teardown() {
 	local name
 	((${#background[@]} == 0)) || kill -KILL "${background[@]}" 2>/dev/null || true
-	for name in $(smaagent list -o name --no-headings); do
-		smaagent stop "$name"
+	for name in "$SMAAGENT_DIR"/*.fabric; do
+		name=${name##*/}
+		[[ $name == '*.fabric' ]] || smaagent stop "${name%.fabric}" || true
 	done
 }
 
@@ -26,10 +27,13 @@ in_background() { # command...: its process is then ${background[-1]}
 
 field() { sed -n "s/^[[:space:]]*$1:\{0,1\}\.\.*//p"; } # of what the diags print
 port_is() { [[ $(ctl ports "$1" -o "${3:-state}" --no-headings) == "$2" ]]; }
-clients_are() { [[ $(smaagent list -j | jq .clients) == "$1" ]]; }
+listed() { smaagent list -o "$1" --csv --no-headings; } # column
+clients_are() { [[ $(listed clients) == "$1" ]]; }
 sm_log() { cat "$SMAAGENT_DIR/default.fabric/opensm.log"; }
 load_result() { inside mad-load "$@" | cut -d ' ' -f 1-6; }
 
 all_active() {
-	smaagent list -j | jq -e '.active == .links' >/dev/null || fail "$(smaagent list)"
+	local counts
+	counts=$(listed active,links)
+	[[ $counts && ${counts%,*} == "${counts#*,}" ]] || fail "$(smaagent list)"
 }

@@ -88,11 +88,11 @@ static bool carry_by_lid(struct fabric *fabric, const struct umad_hdr *hdr, stru
 
 		if (journey->port->on_switch) {
 			if (dlid > be16toh(node->switch_info.linear_top))
-				return no_route(fabric, journey, "the LID is above LinearFDBTop");
+				return no_route(fabric, journey, "LID above LinearFDBTop");
 			out = switch_egress(fabric, node, dlid);
 		}
 		if (out > journey->port->last_number)
-			return no_route(fabric, journey, "the forwarding table has no port for it");
+			return no_route(fabric, journey, "not in the forwarding table");
 		if (out == 0 && port_has_lid(end_port(journey->port), dlid))
 			return arrive(fabric, journey, "its own LID");
 		if (out == 0)
@@ -103,7 +103,7 @@ static bool carry_by_lid(struct fabric *fabric, const struct umad_hdr *hdr, stru
 			return false;
 	}
 	return lose(fabric, journey, journey->port, COUNTER_SWITCH_RELAY_ERRORS,
-		    COUNTER_LOOPING_ERRORS, "the forwarding tables form a loop");
+		    COUNTER_LOOPING_ERRORS, "the tables form a loop");
 }
 
 static bool carry_directed(struct fabric *fabric, union packet_mad *mad, struct journey *journey)

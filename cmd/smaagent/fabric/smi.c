@@ -16,16 +16,16 @@ static struct smi_step deliver(const char *rule)
 static struct smi_step leave_by(struct smi_place at, uint8_t port, const char *rule)
 {
 	if (port == 0 || port > at.port_count)
-		return drop("the path names a port that this node lacks");
+		return drop("this node has no such port");
 	if (!at.is_switch && port != at.port)
-		return drop("the path does not start at the sending port");
+		return drop("not the sender's own port");
 	return (struct smi_step){ SMI_OUT_PORT, port, rule };
 }
 
 static struct smi_step go_on_by_lid(struct smi_place at, __be16 lid, const char *rule)
 {
 	if (!at.is_switch)
-		return drop("only a switch can pass an SMP on by LID");
+		return drop("only a switch routes by LID");
 	return (struct smi_step){ SMI_BY_LID, be16toh(lid), rule };
 }
 
@@ -36,7 +36,7 @@ static struct smi_step step_outbound(struct umad_smp *smp, struct smi_place at)
 	if (pointer == smp->hop_cnt + 1)
 		return deliver("C14-9:4 past the last hop");
 	if (pointer == 0 && at.by_path && smp->hop_cnt)
-		return drop("C14-9:1 the sender did not advance the hop pointer");
+		return drop("C14-9:1 hop pointer still 0");
 	if (pointer && at.by_path)
 		smp->return_path[pointer] = at.port;
 	smp->hop_ptr++;
@@ -44,12 +44,12 @@ static struct smi_step step_outbound(struct umad_smp *smp, struct smi_place at)
 	if (pointer == smp->hop_cnt) {
 		if (smp->dr_dlid == PERMISSIVE_LID)
 			return deliver("C14-9:3 last hop");
-		return go_on_by_lid(at, smp->dr_dlid, "C14-9:3 last hop, on to DrDLID");
+		return go_on_by_lid(at, smp->dr_dlid, "C14-9:3 on to DrDLID");
 	}
 	if (pointer == 0)
 		return leave_by(at, smp->initial_path[1], "C14-9:1 first hop");
 	if (!at.is_switch)
-		return drop("C14-9:2 only a switch takes an intermediate hop");
+		return drop("C14-9:2 only a switch relays");
 	return leave_by(at, smp->initial_path[pointer + 1], "C14-9:2 intermediate hop");
 }
 
@@ -64,13 +64,13 @@ static struct smi_step step_returning(struct umad_smp *smp, struct smi_place at)
 	if (pointer == 1) {
 		if (smp->dr_slid == PERMISSIVE_LID)
 			return deliver("C14-13:3 last hop back");
-		return go_on_by_lid(at, smp->dr_slid, "C14-13:3 last hop back, on to DrSLID");
+		return go_on_by_lid(at, smp->dr_slid, "C14-13:3 on to DrSLID");
 	}
 	if (pointer == smp->hop_cnt + 1)
 		return leave_by(at, smp->return_path[pointer - 1], "C14-13:1 first hop back");
 	if (!at.is_switch)
-		return drop("C14-13:2 only a switch takes an intermediate hop");
-	return leave_by(at, smp->return_path[pointer - 1], "C14-13:2 intermediate hop back");
+		return drop("C14-13:2 only a switch relays");
+	return leave_by(at, smp->return_path[pointer - 1], "C14-13:2 intermediate hop");
 }
 
 struct smi_step smi_step(struct umad_smp *smp, struct smi_place at)
@@ -78,9 +78,9 @@ struct smi_step smi_step(struct umad_smp *smp, struct smi_place at)
 	bool returning = smi_is_returning(smp);
 
 	if (smp->hop_cnt >= UMAD_SMP_MAX_HOPS)
-		return drop("C14-6 the hop count is over 63");
+		return drop("C14-6 more than 63 hops");
 	if (smp->hop_ptr > smp->hop_cnt + 1)
-		return drop(returning ? "C14-13:5 the hop pointer is past the path" :
-					"C14-9:5 the hop pointer is past the path");
+		return drop(returning ? "C14-13:5 hop pointer too big" :
+					"C14-9:5 hop pointer too big");
 	return returning ? step_returning(smp, at) : step_outbound(smp, at);
 }

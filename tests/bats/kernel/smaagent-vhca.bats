@@ -20,7 +20,7 @@ counter_reaches() { (($(counter "$1") >= $2)); }
 
 # In the background, until vhca_end: far more requests at once than the send queue holds.
 start_storm() {
-	mad-burst --route 0,1 --attr-id 0x11 --count 100000000 --burst 1000 --timeout 200 &>/dev/null 3>&- &
+	nice -n 19 mad-burst --route 0,1 --attr-id 0x11 --count 100000000 --burst 1000 --timeout 200 &>/dev/null 3>&- &
 	echo $! >"$VHCA_DIR/storm.pid"
 	lab_wait counter_reaches rx_mads $(($(counter rx_mads) + 1000))
 }

@@ -23,10 +23,10 @@ vhca_load() {
 
 # vhca_attach DEVICE [ATTACH_OPTION...]: returns once the device is there.
 vhca_attach() {
-	: >"$VHCA_DIR/$1.out"
-	smaagent attach --name "$@" >"$VHCA_DIR/$1.out" 2>"$VHCA_DIR/$1.err" 3>&- &
+	local name
+	read -r -t 60 name < <(exec smaagent attach --name "$@" 2>"$VHCA_DIR/$1.err" 3>&-) || true
 	echo $! >"$VHCA_DIR/$1.pid"
-	lab_wait test -s "$VHCA_DIR/$1.out" || fail "$(<"$VHCA_DIR/$1.err")"
+	[[ $name == "$1" ]] || fail "$(<"$VHCA_DIR/$1.err")"
 }
 
 # vhca_opensm [OPENSM_OPTION...]: runs OpenSM on vhca0, with no preload, until SUBNET UP.
@@ -45,18 +45,22 @@ vhca_signal() { kill "-$1" "$(<"$VHCA_DIR/$2.pid")"; }
 
 # vhca_end DEVICE|opensm [SIGNAL]: ends that program, if it runs, and waits for it.
 vhca_end() {
-	[[ -e $VHCA_DIR/$1.pid ]] || return 0
-	vhca_signal "${2:-TERM}" "$1" 2>/dev/null || true
-	vhca_signal CONT "$1" 2>/dev/null || true
-	lab_wait vhca_has_exited "$(<"$VHCA_DIR/$1.pid")"
-	rm "$VHCA_DIR/$1.pid"
+	local pid
+	[[ -s $VHCA_DIR/$1.pid ]] || return 0
+	read -r pid <"$VHCA_DIR/$1.pid"
+	kill "-${2:-TERM}" "$pid" 2>/dev/null || true
+	kill -CONT "$pid" 2>/dev/null || true
+	# Polling is dear here, so it is left for a process that another shell started.
+	wait "$pid" 2>/dev/null || true
+	lab_wait vhca_has_exited "$pid"
+	: >"$VHCA_DIR/$1.pid"
 }
 
 # The first thread is a zombie before the others have gone and the files are closed.
 vhca_has_exited() {
-	local status
-	status=$(cat "/proc/$1/status" 2>/dev/null) || return 0
-	[[ $status == *$'State:\tZ'*$'Threads:\t1\n'* ]]
+	local status=
+	read -r -d '' status 2>/dev/null <"/proc/$1/status" || true
+	[[ ! $status || $status == *$'State:\tZ'*$'Threads:\t1\n'* ]]
 }
 
 # Ends the programs and the fabric, and leaves the module loaded.
@@ -67,7 +71,7 @@ vhca_stop() {
 		file=${file##*/}
 		vhca_end "${file%.pid}"
 	done
-	smaagent stop &>/dev/null || true
+	[[ ! -d $SMAAGENT_DIR/default.fabric ]] || smaagent stop &>/dev/null || true
 }
 
 vhca_down() {
@@ -76,7 +80,10 @@ vhca_down() {
 }
 
 # vhca_port FILE [DEVICE [PORT]]: prints one of the port's sysfs files.
-vhca_port() { cat "/sys/class/infiniband/${2:-vhca0}/ports/${3:-1}/$1"; }
+vhca_port() {
+	local line
+	read -r line <"/sys/class/infiniband/${2:-vhca0}/ports/${3:-1}/$1" && echo "$line"
+}
 
 # vhca_state_is DOWN|INIT|ARMED|ACTIVE [DEVICE [PORT]]
 vhca_state_is() { [[ $(vhca_port state "${@:2}") == *": $1" ]]; }
