@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # Many clients, many MADs, threads, and sudden death.
-# shellcheck disable=SC2154 # smaagent.bash sets background
+# shellcheck disable=SC2016,SC2154 # scripts for inner shells; smaagent.bash sets background
 load helper
 load smaagent
 
@@ -11,7 +11,6 @@ load smaagent
 	done
 	all_serving() { [[ $(ctl clients -o agents --csv | grep -cx 2) == 256 ]]; }
 	wait_until all_serving
-	# shellcheck disable=SC2016
 	inside sh -c 'for lid in $(seq 256); do ibping -f -c 1 -t 60000 $lid; done' >pings
 	assert_equal "$(grep -c ' 1 received' pings)" 256
 	kill "${background[@]}"
@@ -35,8 +34,8 @@ load smaagent
 	smaagent start --fat-tree 108,12 --sm
 	in_background smaagent tap -w /dev/null
 	# Each change makes OpenSM sweep. A flapping link would never let a sweep finish.
-	yes $'link down leaf3:7\nwait active\nlink up leaf3:7\nwait active' 3>&- | smaagent ctl 3>&- &
-	background+=($!)
+	printf 'link %s leaf3:7\nwait active\n' down up >cycle
+	in_background bash -c 'exec smaagent ctl < <(yes "$(<cycle)")'
 	sweeps() { sm_log | grep -c 'SUBNET UP'; }
 	kill_a_thousand() {
 		for target in '-d 0,1,7' '-l 50' '-l 60 --pma' '-l 1 --sa'; do

@@ -67,7 +67,7 @@ static uint16_t list_destinations(struct fabric *fabric)
 {
 	uint16_t top = 0;
 
-	for (uint16_t lid = 1; lid < LID_UNICAST_END; lid++) {
+	for (unsigned int lid = 1; lid < LID_UNICAST_END; lid++) {
 		const struct port *port = index_lid_rival(fabric, NULL, lid, 0);
 		const struct port *last = port && port->number ? port_peer(fabric, port) : port;
 
