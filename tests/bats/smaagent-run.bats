@@ -187,6 +187,24 @@ load smaagent
 	assert_equal "$({ smaagent tap | head -c 100000 >/dev/null; } 2>&1)" ''
 }
 
+@test "--routed keeps the LIDs that it can, and replaces those that clash or do not fit their LMC" {
+	cat >lids.net <<-'END'
+		Switch 4 "s" # "s" base port 0 lid 5 lmc 0
+		Hca 1 "kept"
+		[1] "s"[1] # lid 8 lmc 1
+		Hca 1 "clashes"
+		[1] "s"[2] # lid 9 lmc 0
+		Hca 1 "odd"
+		[1] "s"[3] # lid 3 lmc 1
+		Hca 1 "like-the-switch"
+		[1] "s"[4] # lid 5 lmc 0
+	END
+	smaagent start -t lids.net --routed
+	assert_equal "$(ctl ports -o lid --no-headings | xargs)" '5 5 5 5 8 1 2 3'
+	for lid in 1 2 3 5 8 9; do smaagent route --lid "$lid"; done
+	run -1 smaagent route --lid 4
+}
+
 @test "route names the rule for each hop" {
 	run -0 smaagent route -j 0,1,5
 	assert_equal "$(jq -r '.rule | split(" ")[0]' <<<"$output" | xargs)" \

@@ -115,7 +115,11 @@ void index_note_lids(struct fabric *fabric, const struct port *port)
 {
 	unsigned int last = port_lid(port) | port_lmc_mask(port);
 
-	for (unsigned int lid = last - port_lmc_mask(port); port->info.lid && lid <= last; lid++)
+	if (!port->info.lid)
+		return;
+	if (last > fabric->header->highest_lid)
+		fabric->header->highest_lid = last;
+	for (unsigned int lid = last - port_lmc_mask(port); lid <= last; lid++)
 		fabric->lid_hints[lid] = port_index(fabric, port);
 }
 

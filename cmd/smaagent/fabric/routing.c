@@ -41,7 +41,6 @@ static int assign_lids(struct fabric *fabric)
 	struct port *end = &fabric->ports[fabric->header->size.ports];
 	uint16_t next = 1;
 
-	memset(fabric->lid_hints, 0, LID_UNICAST_END * sizeof(*fabric->lid_hints));
 	for (struct port *port = fabric->ports; port < end; port++) {
 		if (port->info.lid && !keeps_lids(fabric, port))
 			port->info.lid = 0;
@@ -67,7 +66,7 @@ static uint16_t list_destinations(struct fabric *fabric)
 {
 	uint16_t top = 0;
 
-	for (unsigned int lid = 1; lid < LID_UNICAST_END; lid++) {
+	for (unsigned int lid = 1; lid <= fabric->header->highest_lid; lid++) {
 		const struct port *port = index_lid_rival(fabric, NULL, lid, 0);
 		const struct port *last = port && port->number ? port_peer(fabric, port) : port;
 

@@ -230,6 +230,7 @@ struct header {
 	uint32_t slot_top;  /* no slot from here on is in use */
 	uint32_t serial;    /* for transaction IDs */
 	uint32_t name_hint_count;
+	uint32_t highest_lid; /* that has ever had a hint */
 	uint32_t fault_count;
 	uint32_t trap_count;
 	uint32_t issm_count;

@@ -19,7 +19,7 @@
 #define MAGIC "smaagent fabric"
 
 enum {
-	VERSION = 2,
+	VERSION = 3,
 	CACHE_LINE = 64,
 	LARGEST_PAGE = 64 * 1024,
 	LOCK_RETRY_MS = 100,
