@@ -202,6 +202,9 @@ static void settle_report(struct given *given)
 		usage_error("--watch and --top are for --stats and --paths");
 	if (report->histogram + report->prometheus + !output_is_table(output) > 1)
 		usage_error("choose one of --histogram, --prometheus, --json and --csv");
+	if (report->file && options->input &&
+	    recorder_overwrites(&(struct recorder_options){ report->file }, options->input))
+		usage_error("--write would replace the capture that is being read");
 	if (given->top)
 		report->top = option_uint("--top", given->top, 1, UINT32_MAX);
 	if (report->file && !options->watch && (!options->input || !strcmp(options->input, "-")))

@@ -6,9 +6,13 @@ load madsnoop
 # The BTH, DETH, MAD and ICRC of a recorded REQ, in hexadecimal.
 transport() { od -An -v -tx1 -j $((24 + 16 + 14 + 20 + 8)) -N 280 "$CAPTURES/roce-reject.pcap" | tr -d ' \n'; }
 
-packet() { # link type, headers in hexadecimal, [text2pcap's options]
-	echo "000000 $(printf '%s%s' "${2// /}" "$(transport)" | sed 's/../& /g')" |
-		text2pcap -q -l "$1" "${@:3}" - packet.pcap >/dev/null 2>&1
+# Writes packet.pcap, which is big-endian as it would be from such a machine.
+packet() { # link type, headers in hexadecimal
+	local bytes
+	bytes=${2// /}$(transport)
+	printf 'a1b2c3d4000200040000000000000000%08x%08x0000000100000000%08x%08x%s' \
+		65535 "$1" $((${#bytes} / 2)) $((${#bytes} / 2)) "$bytes" |
+		tr a-f A-F | basenc --base16 -d >packet.pcap
 }
 
 MACS=020000000002020000000001
@@ -38,13 +42,10 @@ GRH="60312345 0118 1b 09 $GIDS"
 }
 
 @test "raw InfiniBand, and ERF with an extension header and a length past the data" {
-	local link_type='\xf7'
-	packet 1 "0002 0009 0048 0004" -F pcap
-	printf %b "$link_type" | dd of=packet.pcap bs=1 seek=20 conv=notrunc status=none
+	packet 247 "0002 0009 0048 0004"
 	assert_equal "$(columns attr,slid,dlid -r packet.pcap)" REQ,4,9
 
-	packet 1 "0000008001000000 95 04 0400 0000 0122 0500000000000000 0003 0009 0052 0004 $GRH" -F pcap
-	printf '\xc5' | dd of=packet.pcap bs=1 seek=20 conv=notrunc status=none
+	packet 197 "0000008001000000 95 04 0400 0000 0122 0500000000000000 0003 0009 0052 0004 $GRH"
 	assert_equal "$(columns time,attr,slid,sgid -r packet.pcap)" 1.500000000,REQ,4,fe80::1
 }
 
@@ -127,11 +128,12 @@ GRH="60312345 0118 1b 09 $GIDS"
 	(($(stat -c %s ring1) < 10500))
 }
 
-@test "-w never overwrites what is being read" {
+@test "-w and --write never overwrite what is being read" {
 	cp "$CAPTURES/roce-rping.pcap" in1
 	run -2 madsnoop -r in1 -w ./in1
 	run -2 madsnoop -r in1 -w in -C 1 -W 2
 	run -2 sh -c 'madsnoop -r - -w in1 <in1'
+	run -2 madsnoop -r in1 --stats --write in1
 	run -1 madsnoop -r absent -w in1
 	cmp in1 "$CAPTURES/roce-rping.pcap"
 }
