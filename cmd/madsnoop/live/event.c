@@ -127,7 +127,7 @@ static void read_sender(const struct live_record *record, struct mad_event *even
 	if (envelope->flags & LIVE_HAS_PROCESS) {
 		event->known |= MAD_HAS_PROCESS;
 		event->pid = envelope->pid;
-		copy_string(event->comm, sizeof(event->comm), envelope->comm);
+		memcpy(event->comm, envelope->comm, sizeof(event->comm) - 1);
 	}
 	if (!mad_event_is_packet(event)) {
 		event->known |= MAD_HAS_SEND_STATUS;
@@ -153,7 +153,7 @@ void live_event(const struct live_record *record, const struct live_port *port,
 		.pkey_index = envelope->pkey_index,
 	};
 	memcpy(event->mad, record->mad, MAD_SIZE);
-	copy_string(event->device, sizeof(envelope->device), envelope->device);
+	memcpy(event->device, envelope->device, sizeof(envelope->device) - 1);
 	if (port->has_pkey) {
 		event->known |= MAD_HAS_PKEY;
 		event->pkey = port->pkey;

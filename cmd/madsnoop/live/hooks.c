@@ -66,14 +66,16 @@ static void attach_clients(struct live_hooks *hooks)
 {
 	const struct bpf_program *completed = hooks->skeleton->progs.completed;
 	const struct bpf_program *local = hooks->skeleton->progs.received_locally;
+	const struct live_filter *filter = &hooks->skeleton->rodata->filter;
+	const bool wants_hop_0 = filter->qps[0] && filter->classes[UMAD_CLASS_SUBN_DIRECTED_ROUTE];
 
 	if (!attach_in_module(hooks, completed, "ib_core", "send_handler"))
 		warn_of_module("ib_core", "timeouts of the kernel's SA queries");
-	if (hooks->skeleton->rodata->filter.classes[UMAD_CLASS_CM] &&
+	if (filter->classes[UMAD_CLASS_CM] &&
 	    !attach_in_module(hooks, completed, "ib_cm", "cm_send_handler"))
 		warn_of_module("ib_cm", "CM timeouts and cancels");
 	if (!attach_in_module(hooks, completed, "ib_umad", "send_handler") ||
-	    !attach_in_module(hooks, local, "ib_umad", "recv_handler"))
+	    (wants_hop_0 && !attach_in_module(hooks, local, "ib_umad", "recv_handler")))
 		warn_of_module("ib_umad", "programs' timeouts, cancels and hop-0 replies");
 }
 

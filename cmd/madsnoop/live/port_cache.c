@@ -56,7 +56,7 @@ static struct live_cached_port *find_or_add(struct live_port_cache *cache,
 		cached = &cache->ports[i];
 		if (cached->number == envelope->port &&
 		    cached->pkey_index == envelope->pkey_index &&
-		    !strncmp(cached->device, envelope->device, LIVE_DEVICE_SIZE))
+		    !memcmp(cached->device, envelope->device, LIVE_DEVICE_SIZE - 1))
 			return cached;
 	}
 	if (cache->count == CACHED_PORTS_MAX)
@@ -69,7 +69,7 @@ static struct live_cached_port *find_or_add(struct live_port_cache *cache,
 		// If the device has already gone, LIDs are better left out than made up.
 		.port.is_roce = envelope->flags & LIVE_HAS_GRH,
 	};
-	copy_string(cached->device, sizeof(cached->device), envelope->device);
+	memcpy(cached->device, envelope->device, LIVE_DEVICE_SIZE - 1);
 	return cached;
 }
 
