@@ -68,7 +68,7 @@ static int grow(struct control *control, const struct device *device, uint64_t o
 	if (fd < 0 || ioctl(fd, BLKSSZGET, &block_size))
 		target_complain(
 			&target,
-			"cannot open %s to check its size: %s; it must be open (see 'ibtrsctl devices'), and you must be root",
+			"cannot open %s to check its size: %s; run as root, and add --force to skip the check",
 			node, strerror(errno));
 	else if (sectors * SECTOR_SIZE % (size_t)block_size)
 		target_complain(&target, "the size must be a multiple of its blocks, of %d bytes",

@@ -20,11 +20,13 @@ static const char *find_obstacle(struct waiter *waiter, const struct session *se
 {
 	const bool every = waiter->selector.all || waiter->selector.pattern_count;
 	const char *obstacle = NULL;
-	size_t up = 0, down = 0;
+	bool up = false, down = false;
 	struct devices devices;
 
-	for_each_selected_path(path, session)
-		*(path->state == PATH_CONNECTED ? &up : &down) += 1;
+	for_each_selected_path(path, session) {
+		up |= path->state == PATH_CONNECTED;
+		down |= path->state != PATH_CONNECTED;
+	}
 	if (!up)
 		return "no path is connected";
 	if (every && down)

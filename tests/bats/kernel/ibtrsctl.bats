@@ -245,6 +245,17 @@ carry_io() {
 	[[ ! -e $disk ]]
 }
 
+@test "ibtrsctl: resize refuses a size that is not whole blocks" {
+	local loop disk
+	modprobe loop
+	truncate -s 1M "$BATS_TEST_TMPDIR/image"
+	loop=$(losetup --find --show --sector-size 4096 "$BATS_TEST_TMPDIR/image")
+	disk=$(map_side "$loop" 10.81.0.1)
+	losetup --detach "$loop" # once the server has closed it
+	run -1 ibtrsctl resize "$disk" 2049s
+	assert_contains "$output" 'multiple of its blocks, of 4096 bytes'
+}
+
 @test "ibtrsctl: close needs force, and remap --force brings the device back" {
 	local disk
 	disk=$(map_side /dev/ram2 10.81.0.1 10.82.0.1 --access migration)
