@@ -94,12 +94,17 @@ void grid_add(struct grid *grid, const struct value *value)
 
 	if (value->kind == VALUE_UINT && value->unit == UNIT_NONE)
 		text_uint(&grid->cells, value->uint);
+	else if (value->plain_length)
+		text_end_at(&grid->cells, put_bytes(text_reserve(&grid->cells, value->plain_length),
+						    value->text, value->plain_length));
 	else
 		value_print_human(&grid->cells, value);
 	memset(text_reserve(&grid->cells, WORD), 0, WORD);
 	grid->cells.length++;
 
-	cell = measure(grid, grid->cells.data + start);
+	cell.length = cell.width = grid->cells.length - 1 - start;
+	if (value->kind == VALUE_TEXT && !value->plain_length)
+		cell = measure(grid, grid->cells.data + start);
 	grid->columns[column].width = MAX(grid->columns[column].width, cell.width);
 	if (cell.length > cell.width + grid->most_excess)
 		grid->most_excess = cell.length - cell.width;

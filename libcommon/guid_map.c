@@ -5,6 +5,8 @@
 #include <errno.h>
 #include <stdlib.h>
 
+#include "libcommon/util.h"
+
 struct __attribute__((packed, aligned(4))) guid_map_slot {
 	uint64_t guid; /* 0 if free */
 	uint32_t value;
@@ -20,29 +22,24 @@ static uint32_t mix(uint64_t guid)
 
 static inline struct guid_map_slot *slot_for(const struct guid_map *map, uint64_t guid)
 {
-	uint32_t mask = map->size - 1;
-	uint32_t i = mix(guid) & mask;
+	size_t mask = map->size - 1;
+	size_t i = mix(guid) & mask;
 
 	while (map->slots[i].guid && map->slots[i].guid != guid)
 		i = (i + 1) & mask;
 	return &map->slots[i];
 }
 
-static int grow(struct guid_map *map)
+static void grow(struct guid_map *map)
 {
 	struct guid_map bigger = { .size = map->size ? map->size * 4 : 64, .count = map->count };
 
-	if (!bigger.size)
-		return -ENOMEM;
-	bigger.slots = calloc(bigger.size, sizeof(*bigger.slots));
-	if (!bigger.slots)
-		return -ENOMEM;
-	for (uint32_t i = 0; i < map->size; i++)
+	bigger.slots = xcalloc(bigger.size, sizeof(*bigger.slots));
+	for (size_t i = 0; i < map->size; i++)
 		if (map->slots[i].guid)
 			*slot_for(&bigger, map->slots[i].guid) = map->slots[i];
 	free(map->slots);
 	*map = bigger;
-	return 0;
 }
 
 int guid_map_add(struct guid_map *map, uint64_t guid, uint32_t value)
@@ -51,8 +48,8 @@ int guid_map_add(struct guid_map *map, uint64_t guid, uint32_t value)
 
 	if (!guid)
 		return -EINVAL;
-	if (map->count >= map->size / 2 && grow(map))
-		return -ENOMEM;
+	if (map->count >= map->size / 2)
+		grow(map);
 	slot = slot_for(map, guid);
 	if (slot->guid)
 		return -EEXIST;

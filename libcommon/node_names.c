@@ -75,8 +75,6 @@ static int read_file(struct node_names *map, struct text_file *file)
 		if (ret)
 			break;
 	}
-	if (ret == -ENOMEM)
-		text_file_fail(file, "out of memory");
 	if (ret)
 		node_names_free(map);
 	text_file_close(file);

@@ -10,6 +10,8 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "libcommon/util.h"
+
 #define BUFFER_SIZE 65536
 
 int file_fail(struct file_error *error, const char *name, uint32_t line, const char *format, ...)
@@ -64,11 +66,7 @@ int text_file_open(struct text_file *file, const char *path, struct file_error *
 			      open(path, O_RDONLY | O_CLOEXEC);
 	if (file->fd < 0)
 		return fail_errno(file, errno);
-	file->buffer = malloc(BUFFER_SIZE);
-	if (!file->buffer) {
-		text_file_close(file);
-		return fail_errno(file, ENOMEM);
-	}
+	file->buffer = xreallocarray(NULL, BUFFER_SIZE, 1);
 	return 0;
 }
 

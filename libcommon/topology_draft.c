@@ -57,8 +57,7 @@ static int intern(struct topo_draft *draft, struct topo_place place, const struc
 	}
 	if (draft->symbol_count == TOPO_NODES_MAX)
 		return fail_at(draft, place, "more than %u nodes", TOPO_NODES_MAX);
-	if (guid_map_add(&draft->by_id, key, draft->symbol_count))
-		return -ENOMEM;
+	guid_map_add(&draft->by_id, key, draft->symbol_count);
 	draft->symbols = grow_array(draft->symbols, draft->symbol_count, &draft->symbol_room,
 				    sizeof(*draft->symbols));
 	draft->symbols[draft->symbol_count] = (struct topo_symbol){
@@ -199,37 +198,29 @@ static int claim_given_guids(struct topo_draft *draft, struct guid_map *taken, c
 
 	for (uint32_t port = 0; port < topo->port_count; port++) {
 		uint64_t guid = topo->ports[port].guid;
-		int ret = guid ? guid_map_add(taken, guid, port) : 0;
 
-		if (ret == -EEXIST)
+		if (guid_map_add(taken, guid, port) == -EEXIST)
 			return file_fail(draft->error, file, 0,
 					 "port GUID 0x%016" PRIx64 " is on both \"%s\" and \"%s\"",
 					 guid, port_owner(topo, guid_map_find(taken, guid)),
 					 port_owner(topo, port));
-		if (ret)
-			return ret;
 	}
 	return 0;
 }
 
 /* The node's GUID plus the port's number, as on most adapters, unless that is taken. */
-static int make_up_guids(struct topology *topo, struct guid_map *taken)
+static void make_up_guids(struct topology *topo, struct guid_map *taken)
 {
 	for (uint32_t index = 0; index < topo->port_count; index++) {
 		struct topo_port *port = &topo->ports[index];
 		const struct topo_node *node = &topo->nodes[port->node];
-		int ret;
 
 		if (port->guid || !port->number || node->type == TOPO_SWITCH)
 			continue;
 		port->guid = node->guid + port->number;
-		while ((ret = guid_map_add(taken, port->guid, index))) {
-			if (ret == -ENOMEM)
-				return ret;
+		while (guid_map_add(taken, port->guid, index))
 			port->guid += (uint64_t)port->number << 32 | 1ULL << 57;
-		}
 	}
-	return 0;
 }
 
 int topo_draft_finish(struct topo_draft *draft, const char *file)
@@ -245,7 +236,7 @@ int topo_draft_finish(struct topo_draft *draft, const char *file)
 	if (!ret)
 		ret = claim_given_guids(draft, &taken, file);
 	if (!ret)
-		ret = make_up_guids(draft->topo, &taken);
+		make_up_guids(draft->topo, &taken);
 	guid_map_free(&taken);
 	return ret;
 }

@@ -42,7 +42,7 @@ struct topo_draft {
 };
 
 /*
- * These return a negative errno value on failure, with the error filled in unless it is -ENOMEM.
+ * These return a negative errno value on failure, with the error filled in.
  *
  * topo_draft_node() adds the node of a node line and returns its index. Ports other than a switch's
  * start with no GUID; topo_draft_finish() makes up those that the file never gives.

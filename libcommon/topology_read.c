@@ -258,8 +258,6 @@ static int read_topology(struct topology *topo, struct text_file *file, bool may
 				"no nodes: expected the output of ibnetdiscover, without -l or -p");
 	if (!ret)
 		ret = topo_draft_finish(&reader.draft, file->name);
-	if (ret == -ENOMEM)
-		file_fail(file->error, file->name, 0, "out of memory");
 	if (ret)
 		topo_free(topo);
 	else

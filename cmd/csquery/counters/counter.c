@@ -3,7 +3,6 @@
 
 #include "counter.h"
 
-#include <err.h>
 #include <errno.h>
 #include <fnmatch.h>
 #include <stdlib.h>
@@ -20,8 +19,7 @@ static uint64_t name_key(enum counter_set set, const char *name)
 
 static int append(struct catalog *catalog, const struct counter *counter)
 {
-	if (guid_map_add(&catalog->by_name, name_key(counter->set, counter->name), catalog->count))
-		errx(EXIT_FAILURE, "out of memory");
+	guid_map_add(&catalog->by_name, name_key(counter->set, counter->name), catalog->count);
 	catalog->counters[catalog->count] = *counter;
 	return catalog->count++;
 }

@@ -3,7 +3,6 @@
 
 #include "history.h"
 
-#include <err.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -61,8 +60,7 @@ struct past_port *history_add_port(struct history *history, uint64_t id, uint32_
 
 	if (history_find(history, id, number))
 		return NULL;
-	if (guid_map_add(&history->by_key, port_key(id, number), history->port_count))
-		errx(EXIT_FAILURE, "out of memory");
+	guid_map_add(&history->by_key, port_key(id, number), history->port_count);
 	history->ports = reserve_array(history->ports, (size_t)history->port_count + 1,
 				       &history->port_room, sizeof(*history->ports));
 	port = &history->ports[history->port_count++];

@@ -19,14 +19,12 @@ void fill_owner(struct row *row, size_t first, const struct owner *owner)
 
 void fill_ends(struct row *row, size_t first, const struct cep *cep)
 {
-	if (cep && cep->family) {
-		endpoint_format(&cep->ends.local, row->local);
-		row->cells[first] = value_text(row->local);
-	}
-	if (cep && cep->ends.peer.port) {
-		endpoint_format(&cep->ends.peer, row->peer);
-		row->cells[first + 1] = value_text(row->peer);
-	}
+	struct value *cell = &row->cells[first];
+
+	if (cep && cep->family)
+		cell[0] = value_plain(row->local, endpoint_format(&cep->ends.local, row->local));
+	if (cep && cep->ends.peer.port)
+		cell[1] = value_plain(row->peer, endpoint_format(&cep->ends.peer, row->peer));
 }
 
 void fill_tcp(struct row *row, size_t first, const struct tcp_socket *socket)

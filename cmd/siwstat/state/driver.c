@@ -3,13 +3,15 @@
 #include "driver.h"
 
 #include <errno.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "index.h"
 #include "libcommon/bpf_support.h"
+#include "libcommon/guid_map.h"
+#include "libcommon/util.h"
 #include "siwstat_driver.skel.h"
 
 /* The kernel fills a page of QPs or MRs, 800 at most, while we read the one before. */
@@ -137,7 +139,7 @@ static void take_reported(struct driver *driver)
 
 		driver->records =
 			grow_array(driver->records, driver->count, &driver->room, sizeof(*record));
-		index_add(&driver->by_id, 1ULL + id, driver->count);
+		guid_map_add(&driver->by_id, 1ULL + id, driver->count);
 		driver->records[driver->count++] = *record;
 	}
 	driver->control->record_count = 0;

@@ -3,8 +3,9 @@
 #include "join.h"
 
 #include "cmd/siwstat/wire/startup.h"
-#include "index.h"
+#include "libcommon/guid_map.h"
 #include "libcommon/ip_address.h"
+#include "libcommon/util.h"
 
 /*
  * A cm_id keeps its addresses after its connection has closed, and its QP number after its QP has
@@ -55,8 +56,8 @@ static struct cep *find_cep(const struct join *join, const struct tuple *ends, u
 
 static void index_cep(struct join *join, const struct cep *cep)
 {
-	index_add(&join->by_ends, key_of_ends(&cep->ends, cep->device->ifindex),
-		  (size_t)(cep - join->snapshot->ceps));
+	guid_map_add(&join->by_ends, key_of_ends(&cep->ends, cep->device->ifindex),
+		     (uint32_t)(cep - join->snapshot->ceps));
 }
 
 void join_start(struct join *join, struct snapshot *snapshot)
@@ -182,7 +183,8 @@ static void settle_claims(struct snapshot *snapshot, struct guid_map *by_qp)
 			struct cep *cep = &snapshot->ceps[i];
 			uint64_t key = key_of_qp(cep->device, cep->qpn);
 
-			if (cep->qpn && cep->has_socket == has_socket && !index_add(by_qp, key, i))
+			if (cep->qpn && cep->has_socket == has_socket &&
+			    guid_map_add(by_qp, key, i))
 				cep->qpn = 0;
 		}
 	}
@@ -255,7 +257,7 @@ void join_rates(struct snapshot *now, const struct snapshot *before)
 
 	for (size_t i = 0; i < before->cep_count; i++)
 		if (before->ceps[i].socket.has_info)
-			index_add(&by_cookie, before->ceps[i].socket.cookie, i);
+			guid_map_add(&by_cookie, before->ceps[i].socket.cookie, i);
 	for (size_t i = 0; by_cookie.count && i < now->cep_count; i++) {
 		struct tcp_socket *socket = &now->ceps[i].socket;
 		const struct tcp_socket *old;

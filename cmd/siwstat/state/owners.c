@@ -6,7 +6,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "index.h"
+#include "libcommon/guid_map.h"
 #include "libcommon/sysfs.h"
 
 const struct owner unknown_owner = { 0 };
@@ -53,7 +53,7 @@ const struct owner *owners_thread(struct owners *owners, pid_t tid)
 	if (index != GUID_MAP_NONE)
 		return owners->threads.items[index];
 	owner = read_owner(tid);
-	index_add(&owners->by_tid, (uint64_t)tid, owners->threads.count);
+	guid_map_add(&owners->by_tid, (uint64_t)tid, owners->threads.count);
 	return keep(&owners->threads, &owner);
 }
 

@@ -2,7 +2,9 @@
 // Finds the QPs of this machine that a live connection belongs to.
 #include "local_qp.h"
 
-#include "cmd/siwstat/state/index.h"
+#include <stdlib.h>
+
+#include "libcommon/guid_map.h"
 #include "libcommon/watch.h"
 
 static void refresh(struct qp_finder *finder)
@@ -16,7 +18,7 @@ static void refresh(struct qp_finder *finder)
 	survey_take(&finder->survey, &finder->snapshot);
 	/* Of two cm_ids with the same ends, only the newer can be alive. */
 	for (size_t i = snapshot->cep_count; i--;)
-		index_add(&finder->by_ends, tuple_hash(&snapshot->ceps[i].ends), i);
+		guid_map_add(&finder->by_ends, tuple_hash(&snapshot->ceps[i].ends), i);
 }
 
 static void look_up(const struct qp_finder *finder, const struct tuple *ends, struct local_qp *qp)
