@@ -8,7 +8,7 @@
 #include "pairing.h"
 
 // However few events pass, a batch ends after this many, so that those few are printed.
-#define READS_MAX (32 * BATCH_MAX)
+#define READS_MAX (16 * BATCH_MAX)
 #define IDLE_MS 50
 
 void feed_open(struct feed *feed, struct source *source, const struct feed_options *options)
@@ -55,13 +55,14 @@ static int read_event(struct feed *feed, struct batch *batch)
 
 void feed_fill(struct feed *feed, struct batch *batch)
 {
+	const size_t room = feed->options->is_wordy ? BATCH_OF_WORDY : BATCH_MAX;
+
 	if (feed->result == -EAGAIN) {
 		source_wait(feed->source, IDLE_MS);
 		feed->result = 1;
 	}
 	batch->count = 0;
-	for (int reads = 0; feed->result > 0 && reads < READS_MAX && batch->count < BATCH_MAX;
-	     reads++)
+	for (int reads = 0; feed->result > 0 && reads < READS_MAX && batch->count < room; reads++)
 		feed->result = read_event(feed, batch);
 	feed->totals.lost = source_lost(feed->source);
 	feed->totals.evicted = pairing_evicted(feed->pairing);

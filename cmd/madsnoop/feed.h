@@ -6,12 +6,15 @@
 #include "sa_tables.h"
 #include "source.h"
 
-#define BATCH_MAX 512
+/* Enough that a thread seldom has to be woken. */
+#define BATCH_MAX 2048
+#define BATCH_OF_WORDY 512
 
 struct feed_options {
 	struct filter filter;
 	uint64_t count; /* of kept events to stop at; zero for no limit */
 	bool show_keys;
+	bool is_wordy; /* an event prints as kilobytes, which are held until its batch is written */
 	bool only_copies; /* nothing looks at more of a sighting than its event and kept */
 	bool gives_all;	  /* or else only what the filter keeps and what names a node */
 };

@@ -241,6 +241,7 @@ static void settle(struct given *given)
 		filter_add(&options->feed.filter, FILTER_INTERFACE, given->interfaces[i]);
 	settle_report(given);
 	settle_recording(given);
+	options->feed.is_wordy = options->print.verbose || options->print.hex;
 	options->feed.gives_all = options->report.kind;
 	options->prints = given->print || (!options->record.path && !options->report.kind);
 	options->feed.only_copies = !options->prints && !options->report.kind &&

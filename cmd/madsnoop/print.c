@@ -24,8 +24,8 @@ void printer_close(struct printer *printer)
 	text_free(&printer->members);
 }
 
-static struct subject subject_of(struct printer *printer, const struct sighting *sighting,
-				 struct nodes *nodes)
+struct subject printer_subject(struct printer *printer, const struct sighting *sighting,
+			       struct nodes *nodes)
 {
 	return (struct subject){ .sighting = sighting,
 				 .mad = sighting->event.mad,
@@ -37,7 +37,7 @@ static struct subject subject_of(struct printer *printer, const struct sighting 
 
 void printer_add(struct printer *printer, const struct sighting *sighting, struct nodes *nodes)
 {
-	const struct subject subject = subject_of(printer, sighting, nodes);
+	const struct subject subject = printer_subject(printer, sighting, nodes);
 	const size_t start = printer->notes.length;
 
 	if (printer->count == printer->capacity)
@@ -52,13 +52,12 @@ void printer_format(struct printer *printer)
 {
 	for (size_t i = 0; i < printer->count; i++) {
 		const struct queued *queued = &printer->queue[i];
-		const struct subject subject = subject_of(printer, queued->sighting, NULL);
 		const char *notes = printer->notes.data + queued->start;
 
 		if (printer->output)
-			print_record(printer, &subject, notes);
+			print_record(printer, queued->sighting, notes);
 		else
-			print_line(printer, &subject, notes, queued->end - queued->start);
+			print_line(printer, queued->sighting, notes, queued->end - queued->start);
 	}
 	printer->count = printer->notes.length = 0;
 }

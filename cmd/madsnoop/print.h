@@ -61,9 +61,12 @@ void printer_format(struct printer *printer);
 /* Returns 0, or a negative errno value once it has said why. */
 int printer_write(struct printer *printer);
 
+/* The nodes may be NULL, unless it is for a summary. */
+struct subject printer_subject(struct printer *printer, const struct sighting *sighting,
+			       struct nodes *nodes);
 void note_line(struct printer *printer, const struct subject *subject);
-void print_line(struct printer *printer, const struct subject *subject, const char *notes,
+void print_line(struct printer *printer, const struct sighting *sighting, const char *notes,
 		size_t length);
 void start_records(struct printer *printer, bool first);
 void note_record(struct printer *printer, const struct subject *subject);
-void print_record(struct printer *printer, const struct subject *subject, const char *notes);
+void print_record(struct printer *printer, const struct sighting *sighting, const char *notes);

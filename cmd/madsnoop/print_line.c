@@ -187,10 +187,9 @@ void note_line(struct printer *printer, const struct subject *subject)
 		text_add(text, PLAIN);
 }
 
-void print_line(struct printer *printer, const struct subject *subject, const char *notes,
+void print_line(struct printer *printer, const struct sighting *sighting, const char *notes,
 		size_t length)
 {
-	const struct sighting *sighting = subject->sighting;
 	const struct mad_event *event = &sighting->event;
 	struct text *text = &printer->text;
 
@@ -209,10 +208,11 @@ void print_line(struct printer *printer, const struct subject *subject, const ch
 	text_char(text, '\n');
 
 	if (printer->options->verbose) {
+		const struct subject subject = printer_subject(printer, sighting, NULL);
 		struct field_sink sink = { printer->layouts, text };
 
 		print_addressing(text, event);
-		describe_fully(&sink, subject);
+		describe_fully(&sink, &subject);
 	}
 	if (printer->options->hex)
 		print_hex(text, event);

@@ -169,9 +169,9 @@ static struct value route_of(struct text *scratch, const struct mad_event *event
 	return value_text(text_string(scratch));
 }
 
-void print_record(struct printer *printer, const struct subject *subject, const char *notes)
+void print_record(struct printer *printer, const struct sighting *sighting, const char *notes)
 {
-	const struct sighting *sighting = subject->sighting;
+	const struct subject subject = printer_subject(printer, sighting, NULL);
 	const struct mad_event *event = &sighting->event;
 	const uint8_t *mad = event->mad;
 	const uint32_t known = event->known;
@@ -189,12 +189,12 @@ void print_record(struct printer *printer, const struct subject *subject, const 
 		[COL_ROUTE] = route_of(&printer->text, event),
 		[COL_SRC_NODE] = value_if(source[0], value_text(source)),
 		[COL_DST_NODE] = value_if(destination[0], value_text(destination)),
-		[COL_CLASS] = subject->title->class,
+		[COL_CLASS] = subject.title->class,
 		[COL_CLASS_ID] = value_uint(mad_class(mad)),
 		[COL_CLASS_VERSION] = value_uint(mad_class_version(mad)),
-		[COL_METHOD] = subject->title->method,
+		[COL_METHOD] = subject.title->method,
 		[COL_METHOD_ID] = value_uint(mad_method(mad)),
-		[COL_ATTR] = subject->title->name,
+		[COL_ATTR] = subject.title->name,
 		[COL_ATTR_ID] = value_uint(mad_attr_id(mad)),
 		[COL_ATTR_MOD] = value_uint(mad_attr_mod(mad)),
 		[COL_STATUS] = value_uint(mad_status(mad)),
@@ -228,6 +228,6 @@ void print_record(struct printer *printer, const struct subject *subject, const 
 		return;
 	}
 	printer->members.length = 0;
-	add_members(printer, subject, &printer->members);
+	add_members(printer, &subject, &printer->members);
 	output_row_with(printer->output, row, &printer->members);
 }

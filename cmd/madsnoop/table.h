@@ -22,9 +22,9 @@ static inline uint64_t hash_mix(uint64_t hash, uint64_t word)
  */
 static inline uint32_t hash_key(struct key key)
 {
-	const uint64_t mixed = hash_mix(hash_mix(0, key.high), key.low >> 8) * 0x9e3779b97f4a7c15;
+	const uint64_t sum = key.high * 0xc2b2ae3d27d4eb4f + (key.low >> 8) * 0xff51afd7ed558ccd;
 
-	return (uint32_t)(mixed >> 32) + (uint8_t)key.low;
+	return (uint32_t)((sum ^ sum >> 32) * 0x9e3779b97f4a7c15 >> 32) + (uint8_t)key.low;
 }
 
 uint64_t hash_bytes(uint64_t hash, const void *bytes, size_t length);

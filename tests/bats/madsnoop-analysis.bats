@@ -259,7 +259,7 @@ write_topology() {
 @test "the two threads are clean under ThreadSanitizer" {
 	local options
 	smaagent run --fat-tree 64,8 --routed --capture one.pcapng -- ibnetdiscover >/dev/null
-	mad-craft <<<"class=3 method=0x92 attr=0x11 random=1 @24=0101030000000001 @44=000e times=5000" |
+	mad-craft <<<"class=3 method=0x92 attr=0x11 random=1 @24=0101030000000001 @44=000e times=7000" |
 		cat one.pcapng - one.pcapng >all.pcapng
 	for options in -ttt "-jv -a NodeInfo,NodeRecord -c 2000" "--stats=peer --watch 0.001 -w copy.pcapng"; do
 		# Old sanitizer runtimes cannot cope with a new kernel's address randomization.

@@ -44,10 +44,10 @@ says() { assert_contains "$(mad-craft <<<"$2" | madsnoop -r - -t "${@:3}")" "$1"
 }
 
 @test "events stay in order, under one heading, over many batches" {
-	mad-craft <<<"class=4 method=1 attr=0x12 times=3000 step=1000" >many.pcapng
+	mad-craft <<<"class=4 method=1 attr=0x12 times=7000 step=1000" >many.pcapng
 	assert_equal "$(madsnoop -r many.pcapng --csv -o tid | cksum)" \
-		"$({ echo tid && printf '0x%016x\n' {0..2999}; } | cksum)"
-	assert_equal "$(madsnoop -r many.pcapng -ttt | cut -d' ' -f1 | uniq -c | xargs)" "1 +0.000000 2999 +0.000001"
+		"$({ echo tid && printf '0x%016x\n' {0..6999}; } | cksum)"
+	assert_equal "$(madsnoop -r many.pcapng -ttt | cut -d' ' -f1 | uniq -c | xargs)" "1 +0.000000 6999 +0.000001"
 }
 
 @test "-v has the fields that tshark misreads or lacks, and -x the bytes" {
