@@ -89,7 +89,7 @@ _rdmakit_option_value() { # long option, placeholder
 	madsnoop:*:LIST) _rdmakit_offer_item < <("$program" "$1" help 2>/dev/null </dev/null) ;;
 	madsnoop:--node:*) ;;
 	siwstat:--interface:*) _available_interfaces ;;
-	siwstat:--device:* | *:--hca:* | csquery:--Ca:*) _rdmakit_offer < <(_rdmakit_devices) ;;
+	siwstat:--device:* | *:--hca:NAME | csquery:--Ca:*) _rdmakit_offer < <(_rdmakit_devices) ;;
 	siwstat:--op:* | siwstat:--in-state:*)
 		# The answer to a wrong name lists the right ones.
 		[[ $1 != --op ]] || command+=(--read /dev/null)

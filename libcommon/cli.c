@@ -219,7 +219,7 @@ int cli_dispatch(const struct tool *tool, int argc, const char **argv)
 		argv[0] = command->name;
 	} else {
 		command = find_command(tool, tool->default_command);
-		if (!command)
+		if (!command || (at == 1 && argc > 1 && !tool->default_takes_args))
 			reject_command(tool, argv[at]);
 		argv[0] = NULL;
 	}

@@ -34,6 +34,7 @@ struct tool {
 	const char *about;
 	const struct command *commands; /* ends with a zeroed row */
 	const char *default_command;	/* runs when none is named; NULL if one is required */
+	bool default_takes_args; /* if not, a first word that is no command is a mistyped one */
 	const char *examples;
 };
 

@@ -90,26 +90,33 @@ int64_t option_duration(const char *option, const char *text)
 #define NEAR_NAME_MAX 64
 #define NEAR_NAMES_MAX 4
 
-// Levenshtein, ignoring case.
+static bool same_letter(char a, char b)
+{
+	return tolower((uint8_t)a) == tolower((uint8_t)b);
+}
+
+// Levenshtein, ignoring case, and counting two neighbours that changed places as one slip.
 static size_t edit_distance(const char *a, const char *b)
 {
 	const size_t length = strnlen(b, NEAR_NAME_MAX);
-	size_t row[NEAR_NAME_MAX + 1];
+	size_t rows[3][NEAR_NAME_MAX + 1] = { 0 }, i;
 
 	for (size_t j = 0; j <= length; j++)
-		row[j] = j;
-	for (; *a; a++) {
-		size_t diagonal = row[0]++;
+		rows[0][j] = j;
+	for (i = 1; a[i - 1]; i++) {
+		const size_t *above = rows[(i + 2) % 3], *two_above = rows[(i + 1) % 3];
+		size_t *row = rows[i % 3];
 
+		row[0] = i;
 		for (size_t j = 1; j <= length; j++) {
-			const size_t changed =
-				diagonal + (tolower((uint8_t)*a) != tolower((uint8_t)b[j - 1]));
-
-			diagonal = row[j];
-			row[j] = MIN(changed, MIN(row[j], row[j - 1]) + 1);
+			row[j] = MIN(above[j - 1] + !same_letter(a[i - 1], b[j - 1]),
+				     MIN(above[j], row[j - 1]) + 1);
+			if (i > 1 && j > 1 && same_letter(a[i - 1], b[j - 2]) &&
+			    same_letter(a[i - 2], b[j - 1]))
+				row[j] = MIN(row[j], two_above[j - 2] + 1);
 		}
 	}
-	return row[length];
+	return rows[(i - 1) % 3][length];
 }
 
 void near_offer(struct near_names *near, const char *name)

@@ -28,6 +28,7 @@ static const struct tool csquery = {
 	.about = "Show RDMA counters and counter sets, of this host or the whole fabric.",
 	.commands = commands,
 	.default_command = "list",
+	.default_takes_args = true,
 	.examples =
 		"  csquery                           traffic, and errors that are not zero\n"
 		"  csquery --watch 1 mlx5_0:1        rates and link use\n"

@@ -3,6 +3,7 @@
 #include "source.h"
 
 #include <inttypes.h>
+#include <stdlib.h>
 
 #include "libcommon/message.h"
 #include "libcommon/watch.h"
@@ -11,7 +12,12 @@
 int source_open(struct source *source, const char *path, const struct live_scope *scope)
 {
 	*source = (struct source){ path && !strcmp(path, "-") ? "standard input" : path };
-	return path ? capture_open(path, &source->capture) : live_open(scope, &source->live);
+	if (path)
+		return capture_open(path, &source->capture);
+	if (getenv("SMAAGENT_FABRIC"))
+		complain(
+			"a simulated fabric's MADs pass no kernel; try smaagent tap | madsnoop -r -");
+	return live_open(scope, &source->live);
 }
 
 static int next_in_file(struct source *source, struct mad_event *event)
@@ -22,6 +28,7 @@ static int next_in_file(struct source *source, struct mad_event *event)
 	while (!stop_requested() && (result = capture_next(source->capture, &packet)) > 0) {
 		switch (wire_decode(&packet, event)) {
 		case WIRE_MAD:
+			source->has_mads = true;
 			return 1;
 		case WIRE_UNKNOWN_LINK:
 			source->unreadable++;
@@ -34,6 +41,7 @@ static int next_in_file(struct source *source, struct mad_event *event)
 			source->damaged++;
 			break;
 		case WIRE_OTHER:
+			source->others++;
 			break;
 		}
 	}
@@ -74,6 +82,8 @@ uint64_t source_lost(const struct source *source)
 
 bool source_close(struct source *source)
 {
+	if (source->others && !source->has_mads)
+		complain("%s: no MADs in %" PRIu64 " packets", source->name, source->others);
 	if (source->unreadable)
 		complain("%s: skipped %" PRIu64
 			 " packets of link type %u, which madsnoop cannot read",

@@ -9,8 +9,8 @@ struct source {
 	const char *name;
 	struct capture *capture; /* one of these two */
 	struct live *live;
-	bool stopping;
-	uint64_t cut, damaged, unreadable;
+	bool stopping, has_mads;
+	uint64_t others, cut, damaged, unreadable;
 	uint16_t unreadable_link;
 };
 

@@ -39,6 +39,30 @@ write_metrics() { madsnoop -r "$DATA/captures/roce-reject.pcap" --stats --promet
 	assert_equal "$(ibtrsctl help map)" "$(ibtrsctl map --help)"
 }
 
+@test "a mistyped command is offered the right one" {
+	run -2 ibtrsctl lsit
+	assert_contains "$output" 'unknown command "lsit"; did you mean list?'
+	run -2 siwstat trase
+	assert_contains "$output" 'did you mean trace?'
+	run -2 smaagent strat
+	assert_contains "$output" 'did you mean start?'
+}
+
+@test "a capture that is meant for the other tool is not met with silence" {
+	run -0 madsnoop -r "$DATA/iwarp/siw-rping.pcap"
+	assert_matches "$output" '^madsnoop: .*: no MADs in [1-9][0-9]* packets$'
+	run -0 siwstat trace -r "$DATA/captures/roce-rping.pcap"
+	assert_matches "$output" '^siwstat: no iWARP traffic in [1-9][0-9]* packets$'
+	run -1 siwstat trace -r "$ROOT/README.md"
+	assert_equal "$output" "siwstat: $ROOT/README.md: not a pcap, pcapng or ERF capture"
+}
+
+@test "in a simulated fabric, madsnoop points to the tap" {
+	# A port that does not exist, so that nothing is captured from this machine.
+	run -1 smaagent run -- madsnoop -i none0
+	assert_contains "$output" 'smaagent tap | madsnoop -r -'
+}
+
 @test "each file of libcommon serves two tools or more" {
 	local source symbols tool name users
 	for tool in "$BUILD_DIR"/bin/* "$BUILD_DIR"/lib/rdmakit/*-{trace,verbs}; do

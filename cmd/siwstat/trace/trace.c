@@ -170,7 +170,7 @@ static int read_packets(struct trace *trace, struct tracker *tracker)
 }
 
 /* Says what the trace lacks. Returns whether any of that is of our making. */
-static bool report(const struct trace *trace, const struct tracker_totals *totals)
+static bool report(const struct trace *trace, const struct tracker_totals *totals, bool failed)
 {
 	uint64_t dropped = source_dropped(&trace->source);
 
@@ -178,7 +178,7 @@ static bool report(const struct trace *trace, const struct tracker_totals *total
 		complain("%" PRIu64 " frames shown from %" PRIu64 " connections; %" PRIu64
 			 " packets read, %" PRIu64 " dropped",
 			 trace->shown, totals->connections, totals->packets, dropped);
-	else if (!totals->connections)
+	else if (!totals->connections && !failed)
 		complain("no iWARP traffic%s in %" PRIu64 " packets",
 			 filter_limits_ends(&trace->options.filter) ? " between such ends" : "",
 			 totals->packets);
@@ -262,7 +262,7 @@ int trace_command(int argc, const char **argv)
 		failed = complain_errno(-ENOMEM, "cannot follow the connections");
 	close_output(&trace);
 	flush_stream(stdout);
-	failed |= report(&trace, &totals);
+	failed |= report(&trace, &totals, failed);
 	source_close(&trace.source);
 	qp_finder_free(&trace.finder);
 	return failed ? EXIT_FAILURE : EXIT_SUCCESS;
