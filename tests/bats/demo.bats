@@ -7,5 +7,5 @@ load helper
 	assert_contains "$output" "CM REJ reason 8 (invalid service ID: no listener)"
 	assert_contains "$output" "trap 128 (link state changed)"
 	assert_contains "$output" "SMP Set LinearForwardingTable"
-	assert_matches "$output" 'leaf1 +5 +symbol_error +4182 +ok +spine0 +3 +1xHDR +4xHDR'
+	assert_matches "$output" 'leaf1 +5 +symbol_error +4182 +spine0 +3 +1xHDR of 4xHDR'
 }
