@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 // Open addressing with linear probing, at most half full.
-#include "libcommon/guid_map.h"
+#include "guid_map.h"
 
 #include <errno.h>
 #include <stdlib.h>
 
-#include "libcommon/util.h"
+#include "util.h"
 
 struct __attribute__((packed, aligned(4))) guid_map_slot {
 	uint64_t guid; /* 0 if free */

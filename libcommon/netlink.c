@@ -1,12 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 // One request at a time on a netlink socket of any family.
-#include "libcommon/netlink.h"
+#include "netlink.h"
 
 #include <errno.h>
 #include <stdalign.h>
 #include <stdlib.h>
 
-#include "libcommon/util.h"
+#include "util.h"
 
 struct netlink {
 	struct mnl_socket *socket;

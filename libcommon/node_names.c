@@ -1,13 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 // Reads node-name maps.
-#include "libcommon/node_names.h"
+#include "node_names.h"
 
 #include <errno.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "libcommon/util.h"
+#include "util.h"
 
 static int add_name(struct node_names *map, struct text_file *file, uint64_t guid, struct span name)
 {

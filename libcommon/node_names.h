@@ -2,8 +2,8 @@
 /* Node-name maps, as the diags and OpenSM read them: a GUID and a name on each line. */
 #pragma once
 
-#include "libcommon/guid_map.h"
-#include "libcommon/text_file.h"
+#include "guid_map.h"
+#include "text_file.h"
 
 /* All zeros is an empty map. */
 struct node_names {

@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 // RDMA netlink (nldev): requests, attribute tables and the list of devices.
-#include "libcommon/rdmanl.h"
+#include "rdmanl.h"
 
 #include <errno.h>
 #include <stdlib.h>
 
-#include "libcommon/util.h"
+#include "util.h"
 
 struct visitor {
 	rdmanl_fn *fn;

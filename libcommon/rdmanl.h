@@ -6,7 +6,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-#include "libcommon/netlink.h"
+#include "netlink.h"
 
 /* The attributes of one reply or nested entry, by type. Valid until the callback returns. */
 struct rdmanl_attrs {

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 // Words, quoted text and numbers from a cursor, whatever the locale.
-#include "libcommon/span.h"
+#include "span.h"
 
 #include <string.h>
 

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 // Splits a file into lines through one small buffer.
-#include "libcommon/text_file.h"
+#include "text_file.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -10,7 +10,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "libcommon/util.h"
+#include "util.h"
 
 #define BUFFER_SIZE 65536
 

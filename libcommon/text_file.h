@@ -5,7 +5,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#include "libcommon/span.h"
+#include "span.h"
 
 #define TEXT_LINE_MAX 4096
 #define TEXT_FILE_MAX (1U << 30)

@@ -1,14 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 // Builds and searches a topology.
-#include "libcommon/topology.h"
+#include "topology.h"
 
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
 
-#include "libcommon/topology_syntax.h"
-#include "libcommon/util.h"
+#include "topology_syntax.h"
+#include "util.h"
 
 void topo_free(struct topology *topo)
 {

@@ -7,9 +7,9 @@
 #include <stdint.h>
 #include <stdio.h>
 
-#include "libcommon/guid_map.h"
-#include "libcommon/link_rate.h"
-#include "libcommon/text_file.h"
+#include "guid_map.h"
+#include "link_rate.h"
+#include "text_file.h"
 
 #define TOPO_NONE UINT32_MAX /* no such node or port */
 #define TOPO_DESC_MAX 64     /* bytes in a NodeDescription */

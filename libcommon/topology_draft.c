@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 // Resolves the names in a topology file, connects its cables and fills in what it leaves out.
-#include "libcommon/topology_draft.h"
+#include "topology_draft.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -8,7 +8,7 @@
 #include <string.h>
 #include <strings.h>
 
-#include "libcommon/util.h"
+#include "util.h"
 
 #define fail_at(draft, place, ...) \
 	file_fail((draft)->error, (place).file, (place).line, __VA_ARGS__)

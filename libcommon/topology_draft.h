@@ -5,7 +5,7 @@
  */
 #pragma once
 
-#include "libcommon/topology_syntax.h"
+#include "topology_syntax.h"
 
 struct topo_place {
 	const char *file;

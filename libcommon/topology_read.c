@@ -4,9 +4,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "libcommon/topology.h"
-#include "libcommon/topology_draft.h"
-#include "libcommon/util.h"
+#include "topology.h"
+#include "topology_draft.h"
+#include "util.h"
 
 #define INCLUDE_DEPTH_MAX 8
 #define INCLUDES_MAX 1024

@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 // The grammar of a topology file's lines, as pure functions of text.
-#include "libcommon/topology_syntax.h"
+#include "topology_syntax.h"
 
 #include <string.h>
 
-#include "libcommon/util.h"
+#include "util.h"
 
 #define ARRAY_END(array) ((array) + ARRAY_SIZE(array))
 

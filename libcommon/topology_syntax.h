@@ -2,8 +2,8 @@
 /* What one line of a topology file says. For the reader; other code wants topology.h. */
 #pragma once
 
-#include "libcommon/span.h"
-#include "libcommon/topology.h"
+#include "span.h"
+#include "topology.h"
 
 enum topo_line_kind {
 	TOPO_LINE_COMMENT,

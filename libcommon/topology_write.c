@@ -3,8 +3,8 @@
 #include <errno.h>
 #include <inttypes.h>
 
-#include "libcommon/topology.h"
-#include "libcommon/util.h"
+#include "topology.h"
+#include "util.h"
 
 static const struct {
 	const char *keyword;

@@ -4,8 +4,8 @@
 
 #include <errno.h>
 
-#include "nodes.h"
-#include "pairing.h"
+#include "track/nodes.h"
+#include "track/pairing.h"
 
 // However few events pass, a batch ends after this many, so that those few are printed.
 #define READS_MAX (16 * BATCH_MAX)

@@ -3,8 +3,8 @@
 #pragma once
 
 #include "filter.h"
-#include "sa_tables.h"
 #include "source.h"
+#include "track/sa_tables.h"
 
 /* Enough that a thread seldom has to be woken. */
 #define BATCH_MAX 2048

@@ -2,9 +2,9 @@
 // Matches events against the filters.
 #include "filter.h"
 
-#include "cm.h"
-#include "sa.h"
-#include "table.h"
+#include "decode/cm.h"
+#include "decode/sa.h"
+#include "track/table.h"
 
 // What an event has for one filter: none if it is unknown, and several for addresses.
 struct facts {

@@ -2,7 +2,7 @@
 /* Which events to keep. All given filters must hold. */
 #pragma once
 
-#include "sighting.h"
+#include "track/sighting.h"
 
 enum filter_kind {
 	FILTER_ATTRIBUTE,

@@ -4,11 +4,11 @@
 #include <infiniband/umad_str.h>
 #include <stdlib.h>
 
-#include "attribute.h"
+#include "decode/attribute.h"
+#include "decode/names.h"
 #include "filter.h"
 #include "libcommon/cli.h"
-#include "names.h"
-#include "table.h"
+#include "track/table.h"
 
 #define ANY_FAMILY 0xffffU
 #define ONE_FAMILY 0xffffffU

@@ -3,9 +3,9 @@
 #pragma once
 
 #include "feed.h"
-#include "print.h"
+#include "print/print.h"
 #include "recorder.h"
-#include "report.h"
+#include "report/report.h"
 
 struct snoop_options {
 	const char *input;	       /* NULL to capture live */

@@ -5,9 +5,9 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
+#include "decode/wire.h"
 #include "libcommon/message.h"
 #include "libcommon/watch.h"
-#include "wire.h"
 
 int source_open(struct source *source, const char *path, const struct live_scope *scope)
 {

@@ -5,11 +5,11 @@
 #include <sys/param.h>
 #include <unistd.h>
 
-#include "cmd/madsnoop/latency.h"
-#include "cmd/madsnoop/pairing.h"
-#include "cmd/madsnoop/sa_tables.h"
-#include "cmd/madsnoop/table.h"
-#include "cmd/madsnoop/wire.h"
+#include "cmd/madsnoop/decode/wire.h"
+#include "cmd/madsnoop/report/latency.h"
+#include "cmd/madsnoop/track/pairing.h"
+#include "cmd/madsnoop/track/sa_tables.h"
+#include "cmd/madsnoop/track/table.h"
 #include "libcommon/capture_write.h"
 #include "unit.h"
 

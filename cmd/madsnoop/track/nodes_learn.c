@@ -3,11 +3,11 @@
 #include <fcntl.h>
 #include <stdlib.h>
 
-#include "fields.h"
+#include "cmd/madsnoop/decode/fields.h"
+#include "cmd/madsnoop/decode/sa.h"
 #include "libcommon/parse.h"
 #include "libcommon/sysfs.h"
 #include "nodes_private.h"
-#include "sa.h"
 
 static void set_node(struct nodes *nodes, struct table *table, struct key key, uint64_t node)
 {

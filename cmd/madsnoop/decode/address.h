@@ -2,9 +2,9 @@
 /* The two ends of a MAD, each as the one address that says most. */
 #pragma once
 
+#include "cmd/madsnoop/track/sighting.h"
+#include "cmd/madsnoop/track/table.h"
 #include "libcommon/text.h"
-#include "sighting.h"
-#include "table.h"
 
 enum __attribute__((packed)) address_kind {
 	ADDRESS_NONE,

@@ -2,9 +2,9 @@
 // Learns paths from the SA's answers. Bad news is noted by address, and applied in one pass.
 #include "paths.h"
 
-#include "cm.h"
-#include "notice.h"
-#include "sa.h"
+#include "cmd/madsnoop/decode/cm.h"
+#include "cmd/madsnoop/decode/notice.h"
+#include "cmd/madsnoop/decode/sa.h"
 
 #define DOUBTS_MAX 16384
 #define PKEY_BASE 0x7fff

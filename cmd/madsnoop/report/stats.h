@@ -2,9 +2,9 @@
 /* --stats: counts exchanges by attribute, by peer or by process. */
 #pragma once
 
-#include "cm.h"
+#include "cmd/madsnoop/decode/cm.h"
+#include "cmd/madsnoop/track/nodes.h"
 #include "latency.h"
-#include "nodes.h"
 
 #define STATS_ROWS_MAX 65536
 

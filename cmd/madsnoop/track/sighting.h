@@ -2,7 +2,7 @@
 /* An event, with what the events before it tell about it. This is what filters and outputs see. */
 #pragma once
 
-#include "mad.h"
+#include "cmd/madsnoop/decode/mad.h"
 
 #define NOT_TIMED (-1)
 #define WAITING_MAX 131072

@@ -4,7 +4,7 @@
 
 #include <time.h>
 
-#include "describe.h"
+#include "cmd/madsnoop/decode/describe.h"
 #include "libcommon/output.h"
 #include "title.h"
 

@@ -5,7 +5,7 @@
 #include <inttypes.h>
 #include <sys/param.h>
 
-#include "attribute.h"
+#include "cmd/madsnoop/decode/attribute.h"
 
 #define TALLY(which) (STATS_FIRST_TALLY + TALLY_##which)
 

@@ -3,10 +3,10 @@
  */
 #pragma once
 
-#include "attribute.h"
+#include "cmd/madsnoop/decode/attribute.h"
+#include "cmd/madsnoop/decode/names.h"
+#include "cmd/madsnoop/track/table.h"
 #include "libcommon/value.h"
-#include "names.h"
-#include "table.h"
 
 struct title {
 	uint64_t key;

@@ -2,8 +2,8 @@
 /* --paths: the path records that the SA has given out, and which of them have gone stale. */
 #pragma once
 
+#include "cmd/madsnoop/track/nodes.h"
 #include "libcommon/output.h"
-#include "nodes.h"
 
 #define PATHS_MAX 131072
 

@@ -4,8 +4,8 @@
 
 #include <stdlib.h>
 
-#include "address.h"
-#include "cm.h"
+#include "cmd/madsnoop/decode/address.h"
+#include "cmd/madsnoop/decode/cm.h"
 
 // A request may be repeated after its reply, if that was lost on the way.
 #define ANSWERED_MAX 1024

@@ -5,7 +5,7 @@
  */
 #pragma once
 
-#include "address.h"
+#include "cmd/madsnoop/decode/address.h"
 
 struct node_sources {
 	const char *topology; /* each may be NULL */

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <sys/param.h>
 
-#include "sa.h"
+#include "cmd/madsnoop/decode/sa.h"
 #include "table.h"
 
 #define TRANSFERS_MAX 4096

@@ -6,8 +6,8 @@
 #include <ctype.h>
 #include <stdlib.h>
 
+#include "cmd/madsnoop/track/table.h"
 #include "mad.h"
-#include "table.h"
 
 #define PHRASES_MAX 1024
 

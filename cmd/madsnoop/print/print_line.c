@@ -2,8 +2,8 @@
 // One line an event, and the lines of -v and -x under it.
 #include <sys/param.h>
 
-#include "names.h"
-#include "nodes.h"
+#include "cmd/madsnoop/decode/names.h"
+#include "cmd/madsnoop/track/nodes.h"
 #include "print.h"
 
 #define RED "\033[31m"

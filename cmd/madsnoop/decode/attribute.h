@@ -2,8 +2,8 @@
 /* What madsnoop knows of each attribute: its name, its fields, and what a line says of it. */
 #pragma once
 
+#include "cmd/madsnoop/track/sighting.h"
 #include "fields.h"
-#include "sighting.h"
 
 struct nodes;
 struct title;

@@ -3,8 +3,8 @@
 #include <stdlib.h>
 
 #include "attribute.h"
+#include "cmd/madsnoop/print/title.h"
 #include "sa.h"
-#include "title.h"
 
 const char *mtu_words(uint64_t code)
 {

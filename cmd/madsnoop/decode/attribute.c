@@ -2,7 +2,7 @@
 // Finds an attribute, and names the nodes in its summary.
 #include "attribute.h"
 
-#include "nodes.h"
+#include "cmd/madsnoop/track/nodes.h"
 
 const struct attribute *attributes_of(uint8_t class)
 {

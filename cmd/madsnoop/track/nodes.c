@@ -3,7 +3,7 @@
 #include <errno.h>
 #include <stdlib.h>
 
-#include "attribute.h"
+#include "cmd/madsnoop/decode/attribute.h"
 #include "libcommon/message.h"
 #include "nodes_private.h"
 

@@ -2,8 +2,8 @@
 /* Prints the statistics: as records, as histograms, or for Prometheus. */
 #pragma once
 
+#include "cmd/madsnoop/decode/names.h"
 #include "libcommon/output.h"
-#include "names.h"
 #include "stats.h"
 
 enum stats_column {

@@ -2,7 +2,7 @@
 // What counts as an error.
 #include "sighting.h"
 
-#include "cm.h"
+#include "cmd/madsnoop/decode/cm.h"
 
 bool event_is_error(const struct mad_event *event)
 {

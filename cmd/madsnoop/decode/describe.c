@@ -3,8 +3,8 @@
 #include "describe.h"
 
 #include "address.h"
+#include "cmd/madsnoop/print/title.h"
 #include "sa.h"
-#include "title.h"
 
 const uint8_t *attribute_data(const struct sighting *sighting)
 {

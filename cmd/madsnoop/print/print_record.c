@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 // An event as a record, for JSON, CSV and -o.
-#include "names.h"
-#include "nodes.h"
+#include "cmd/madsnoop/decode/names.h"
+#include "cmd/madsnoop/track/nodes.h"
 #include "print.h"
 
 enum {
