@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-// Says what keeps BPF from loading.
+/* Says what keeps BPF from loading. */
 #include "bpf_support.h"
 
 #include <errno.h>
@@ -10,7 +10,7 @@
 
 #include "util.h"
 
-// CAP_BPF with CAP_PERFMON loads programs, but may not look up a module's BTF.
+/* CAP_BPF with CAP_PERFMON loads programs, but may not look up a module's BTF. */
 static bool is_privileged(void)
 {
 	struct __user_cap_header_struct self = { _LINUX_CAPABILITY_VERSION_3 };
@@ -37,7 +37,7 @@ static char *module_obstacle(const char *module)
 {
 	if (!ebpf_module_loaded(module))
 		return xasprintf("the %s module is not loaded; try modprobe %s", module, module);
-	// A built-in module has no initstate, and the kernel's own BTF describes it.
+	/* A built-in module has no initstate, and the kernel's own BTF describes it. */
 	if (exists("/sys/module", module, "/initstate") && !exists("/sys/kernel/btf", module, ""))
 		return xasprintf(
 			"the %s module has no BTF (/sys/kernel/btf/%s), as with some vendor drivers; use one built with CONFIG_DEBUG_INFO_BTF_MODULES",

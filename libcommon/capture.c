@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-// Reads capture files: the input buffer, telling formats apart, pcap and ERF.
+/* Reads capture files: the input buffer, telling formats apart, pcap and ERF. */
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
@@ -14,7 +14,7 @@
 #include "packet.h"
 #include "pcapng.h"
 
-// Small enough to stay in the cache between the kernel's copy and our reading.
+/* Small enough to stay in the cache between the kernel's copy and our reading. */
 #define READ_SIZE ((size_t)128 * 1024)
 #define RECORD_MAX ((size_t)16 * 1024 * 1024)
 
@@ -166,7 +166,7 @@ static bool is_pcap(uint32_t magic)
 	return magic == PCAP_MICROSECONDS || magic == PCAP_NANOSECONDS;
 }
 
-// ERF files have no magic number: the first record has to look like one of ours.
+/* ERF files have no magic number: the first record has to look like one of ours. */
 static bool looks_like_erf(const uint8_t header[ERF_HEADER_SIZE])
 {
 	const uint8_t type = header[8] & ERF_TYPE_MASK;
@@ -204,7 +204,7 @@ static int detect_format(struct capture *capture)
 	return capture_fail(capture, -EINVAL, "not a pcap, pcapng or ERF capture");
 }
 
-// Little-endian seconds in 32.32 fixed point, finer than the time of the record around it.
+/* Little-endian seconds in 32.32 fixed point, finer than the time of the record around it. */
 static int64_t erf_time_ns(const uint8_t *header)
 {
 	const uint64_t time = __builtin_bswap64(load_be64(header));

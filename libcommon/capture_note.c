@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-// The note that goes with each packet of our captures.
+/* The note that goes with each packet of our captures. */
 #include "pcapng.h"
 
 enum note_offset {
@@ -34,7 +34,7 @@ size_t capture_note_encode(const struct mad_event *event, uint8_t note[NOTE_MAX]
 	store_be16(note + AT_PKEY_INDEX, event->pkey_index);
 	note[AT_COMM_LENGTH] = (uint8_t)comm;
 	note[AT_DEVICE_LENGTH] = (uint8_t)device;
-	// Copies of a fixed size are a few moves. What they bring past the end does not count.
+	/* Copies of a fixed size are a few moves. What they bring past the end does not count. */
 	memcpy(note + NOTE_FIXED_SIZE, event->comm, sizeof(event->comm));
 	memcpy(note + NOTE_FIXED_SIZE + comm, event->device, sizeof(event->device));
 	return NOTE_FIXED_SIZE + comm + device;
@@ -67,7 +67,7 @@ bool capture_note_decode(const uint8_t *note, size_t length, struct mad_event *e
 	event->comm[comm] = '\0';
 	memcpy(event->device, note + NOTE_FIXED_SIZE + comm, device);
 	event->device[device] = '\0';
-	// The packet had to carry some P_Key.
+	/* The packet had to carry some P_Key. */
 	if (!(event->known & MAD_HAS_PKEY))
 		event->pkey = 0;
 	return true;

@@ -1,14 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-// Reads pcapng. libpcap hides its options and stops at a file that mixes link types.
+/* Reads pcapng. libpcap hides its options and stops at a file that mixes link types. */
 #include <errno.h>
 #include <sys/param.h>
 
 #include "capture_reader.h"
 #include "pcapng.h"
 
-#define BLOCK_FRAME_SIZE 12 // the type, and the length at both ends
+#define BLOCK_FRAME_SIZE 12 /* the type, and the length at both ends */
 #define INTERFACES_MAX 65536
-// Far in the future, yet a sum or difference of two times cannot overflow.
+/* Far in the future, yet a sum or difference of two times cannot overflow. */
 #define TIME_MAX_NS (INT64_MAX / 2)
 
 struct bytes {
@@ -16,7 +16,7 @@ struct bytes {
 	size_t length;
 };
 
-// Takes the next option off the list, and returns its code.
+/* Takes the next option off the list, and returns its code. */
 static uint16_t next_option(const struct capture *capture, struct bytes *list, struct bytes *value)
 {
 	uint16_t code;
@@ -71,7 +71,7 @@ static int read_section(struct capture *capture, struct bytes body)
 	return 0;
 }
 
-// A power of two if the top bit is set, else of ten. Zero if it does not fit.
+/* A power of two if the top bit is set, else of ten. Zero if it does not fit. */
 static uint64_t ticks_per_second(uint8_t resolution)
 {
 	uint64_t ticks = 1;
@@ -201,7 +201,7 @@ static int read_packet(struct capture *capture, uint32_t type, struct bytes body
 	return 1;
 }
 
-// Returns 1 for a packet and 0 for any other block.
+/* Returns 1 for a packet and 0 for any other block. */
 static int read_block(struct capture *capture, uint32_t type, struct bytes body,
 		      struct packet *packet)
 {

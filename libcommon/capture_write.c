@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-// Writes MAD events as pcapng, in this machine's byte order.
+/* Writes MAD events as pcapng, in this machine's byte order. */
 #include "capture_write.h"
 
 #include <errno.h>
@@ -16,7 +16,7 @@
 #include "pcapng.h"
 #include "text.h"
 
-// Interfaces only help Wireshark's users: the note names the port. The rest share the first.
+/* Interfaces only help Wireshark's users: the note names the port. The rest share the first. */
 #define NAMED_PORTS_MAX 32
 #define ERF_VARYING_LENGTH 4
 #define WRITE_SIZE ((size_t)64 * 1024)
@@ -32,7 +32,7 @@ struct capture_writer {
 	char *name;
 	bool show_keys;
 	uint64_t written;
-	struct text pending; // whole blocks only, so that a killed writer leaves a whole file
+	struct text pending; /* whole blocks only, so that a killed writer leaves a whole file */
 	uint32_t port_count;
 	struct named_port ports[NAMED_PORTS_MAX];
 };
@@ -47,7 +47,7 @@ static inline void add_u16_pair(struct text *out, uint16_t first, uint16_t secon
 	text_bytes(out, (const char *)(const uint16_t[]){ first, second }, 4);
 }
 
-// Takes in bytes that were built in place.
+/* Takes in bytes that were built in place. */
 static inline void add_padded(struct text *out, size_t length)
 {
 	memset(text_reserve(out, length + 4) + length, 0, 4);
@@ -92,7 +92,7 @@ static void add_section(struct text *out)
 	signature[sizeof(signature) - 1] = CAPTURE_VERSION;
 	add_u32(out, PCAPNG_BYTE_ORDER);
 	add_u16_pair(out, 1, 0);
-	add_time(out, -1); // the section's length is not known
+	add_time(out, -1); /* the section's length is not known */
 	add_option(out, OPTION_SECTION_APPLICATION, program_invocation_short_name,
 		   strlen(program_invocation_short_name));
 	add_option(out, OPTION_RDMAKIT, signature, sizeof(signature));
@@ -136,7 +136,7 @@ static uint32_t interface_of(struct capture_writer *writer, const struct mad_eve
 
 #define WIRE_MAX (LRH_SIZE + GRH_SIZE + BTH_SIZE + DETH_SIZE + MAD_SIZE + ICRC_SIZE + VCRC_SIZE)
 
-// Returns the packet's length. The CRCs are zero.
+/* Returns the packet's length. The CRCs are zero. */
 static size_t build_packet(const struct mad_event *event, bool show_keys, uint8_t wire[WIRE_MAX])
 {
 	const bool global = event->known & (MAD_HAS_SGID | MAD_HAS_DGID | MAD_HAS_GRH);
@@ -173,7 +173,7 @@ static size_t build_packet(const struct mad_event *event, bool show_keys, uint8_
 	return length + VCRC_SIZE;
 }
 
-// Wireshark 4.0 reads InfiniBand only inside ERF, and takes the time from this header.
+/* Wireshark 4.0 reads InfiniBand only inside ERF, and takes the time from this header. */
 static void build_erf_header(uint8_t *header, int64_t time_ns, size_t captured, size_t length)
 {
 	const uint64_t seconds = (uint64_t)time_ns / NS_PER_S, ns = (uint64_t)time_ns % NS_PER_S;
@@ -188,7 +188,7 @@ static void build_erf_header(uint8_t *header, int64_t time_ns, size_t captured, 
 
 static void add_packet(struct text *out, const struct mad_event *event, bool show_keys)
 {
-	uint32_t lengths[2]; // captured, and on the wire
+	uint32_t lengths[2]; /* captured, and on the wire */
 	uint8_t *record =
 		(uint8_t *)text_reserve(out, sizeof(lengths) + ERF_HEADER_SIZE + WIRE_MAX) +
 		sizeof(lengths);
@@ -267,7 +267,7 @@ int capture_writer_flush(struct capture_writer *writer)
 	return writer->error;
 }
 
-// Two writers would each overwrite the other's blocks. A file system may have no locks.
+/* Two writers would each overwrite the other's blocks. A file system may have no locks. */
 static int take_over(int fd, const char *path)
 {
 	if (flock(fd, LOCK_EX | LOCK_NB) && errno == EWOULDBLOCK) {
@@ -275,7 +275,7 @@ static int take_over(int fd, const char *path)
 			 path);
 		return -EBUSY;
 	}
-	// An older file of that name may have been readable by all.
+	/* An older file of that name may have been readable by all. */
 	fchmod(fd, 0600);
 	return ftruncate(fd, 0) ? complain_errno(-errno, "cannot empty %s", path) : 0;
 }

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-// Options, --help and commands.
+/* Options, --help and commands. */
 #include "cli.h"
 
 #include <errno.h>
@@ -28,7 +28,7 @@ static _Noreturn void end_help(const char *examples)
 	exit(cli_finish(EXIT_SUCCESS));
 }
 
-// Many columns are listed by name alone, so that the help still fits a screen or two.
+/* Many columns are listed by name alone, so that the help still fits a screen or two. */
 static void print_columns(const struct record_type *type)
 {
 	size_t width = 0, used = 1;
@@ -68,7 +68,7 @@ static _Noreturn void print_help(const struct cli *cli, poptContext context, con
 	end_help(cli->examples);
 }
 
-// NOLINTNEXTLINE(misc-no-recursion): as deep as the tables nest
+/* NOLINTNEXTLINE(misc-no-recursion): as deep as the tables nest */
 static void offer_options(struct near_names *near, const struct poptOption *option)
 {
 	for (; option && (option->longName || option->shortName || option->arg); option++) {
@@ -124,7 +124,7 @@ struct args cli_parse(const struct cli *cli, int argc, const char **argv)
 	if (version)
 		print_version();
 
-	// The context owns the arguments, so it is never freed.
+	/* The context owns the arguments, so it is never freed. */
 	args.values = poptGetArgs(context);
 	if (!args.values)
 		args.values = no_args;
@@ -189,8 +189,10 @@ static _Noreturn void reject_command(const struct tool *tool, const char *word)
 	usage_error("unknown command \"%s\"%s", word, near_hint(&near));
 }
 
-// A file opened later must not take a closed stream's number, and with it the stream's output.
-// Each is opened the wrong way round, so that using it still fails.
+/*
+ * A file opened later must not take a closed stream's number, and with it the stream's output.
+ * Each is opened the wrong way round, so that using it still fails.
+ */
 static void hold_standard_streams(void)
 {
 	for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)

@@ -13,7 +13,7 @@ extern const char decimal_pairs[], hex_pairs[];
 /* Of a literal, this is a move or two, where mempcpy() stays a call. */
 static inline char *put_string(char *at, const char *string)
 {
-	// NOLINTNEXTLINE(bugprone-not-null-terminated-result): more follows
+	/* NOLINTNEXTLINE(bugprone-not-null-terminated-result): more follows */
 	return (char *)memcpy(at, string, strlen(string)) + strlen(string);
 }
 

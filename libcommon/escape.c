@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-// Keeps text from outside as text in each output format.
+/* Keeps text from outside as text in each output format. */
 #include "text.h"
 
 #define NOT_UTF8 UINT32_MAX
@@ -10,7 +10,7 @@ struct character {
 	size_t length;
 };
 
-// RFC 3629. mbrtowc() would make the output depend on the locale.
+/* RFC 3629. mbrtowc() would make the output depend on the locale. */
 static struct character decode(const char *string)
 {
 	static const uint32_t least[] = { [2] = 0x80, [3] = 0x800, [4] = 0x10000 };
@@ -35,23 +35,23 @@ static struct character decode(const char *string)
 	return (struct character){ code, length };
 }
 
-// C0, C1, and the characters that break lines or reverse the text around them.
+/* C0, C1, and the characters that break lines or reverse the text around them. */
 static bool is_control(uint32_t code)
 {
 	return code < 0x20 || (code >= 0x7f && code < 0xa0) || (code >= 0x2028 && code <= 0x202e) ||
 	       (code >= 0x2066 && code <= 0x2069);
 }
 
-// The top bit of a byte is set if that byte or one before it equals c, in a word of ASCII.
+/* The top bit of a byte is set if that byte or one before it equals c, in a word of ASCII. */
 static inline uint64_t bytes_equal(uint64_t word, char c)
 {
 	return (word ^ EACH_BYTE(c)) - EACH_BYTE(1);
 }
 
-// What a string holds, in the top bits of each byte.
+/* What a string holds, in the top bits of each byte. */
 struct findings {
-	uint64_t special;   // not printable ASCII, or a quote or a backslash
-	uint64_t separator; // of CSV; only meaningful if nothing is special
+	uint64_t special;   /* not printable ASCII, or a quote or a backslash */
+	uint64_t separator; /* of CSV; only meaningful if nothing is special */
 };
 
 static inline void scan(struct findings *found, uint64_t word)
@@ -61,7 +61,7 @@ static inline void scan(struct findings *found, uint64_t word)
 	found->separator |= bytes_equal(word, ',') | bytes_equal(word, ';');
 }
 
-// Nearly all strings need no escapes, so copy first, in pieces that may overlap, and ask later.
+/* Nearly all strings need no escapes, so copy first, in pieces that may overlap, and ask later. */
 __attribute__((always_inline)) static inline struct findings copy(char *to, const char *string,
 								  size_t length)
 {
@@ -92,7 +92,7 @@ __attribute__((always_inline)) static inline struct findings copy(char *to, cons
 				  found.separator & EACH_BYTE(0x80) };
 }
 
-// What stands for a quote and a backslash differs; the rest is as on a terminal.
+/* What stands for a quote and a backslash differs; the rest is as on a terminal. */
 static void escape(struct text *text, const char *string, const char *quote, const char *backslash)
 {
 	while (*string) {

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-// An aligned table for files and pipes.
+/* An aligned table for files and pipes. */
 #include "grid.h"
 
 #include <stdlib.h>
@@ -8,7 +8,7 @@
 
 #define GAP 2
 #define WRITE_SIZE 32768
-// Cells are short, so they are read and copied a word at a time, with no call for each.
+/* Cells are short, so they are read and copied a word at a time, with no call for each. */
 #define WORD sizeof(uint64_t)
 
 struct extent {
@@ -17,10 +17,10 @@ struct extent {
 };
 
 struct grid {
-	struct text cells; // each ends in a null byte, and a word can be read at any byte
+	struct text cells; /* each ends in a null byte, and a word can be read at any byte */
 	size_t heading_length;
-	size_t most_excess; // of any cell's length over its width
-	bool has_locale;    // set at the first cell that is not ASCII
+	size_t most_excess; /* of any cell's length over its width */
+	bool has_locale;    /* set at the first cell that is not ASCII */
 	size_t next_column;
 	size_t column_count;
 	struct {
@@ -77,7 +77,7 @@ static inline struct extent measure(struct grid *grid, const char *cell)
 
 		memcpy(&word, cell + length, WORD);
 		word = le64toh(word);
-		// The lowest bit marks the first byte that is null or not ASCII.
+		/* The lowest bit marks the first byte that is null or not ASCII. */
 		stops = (word | (word - EACH_BYTE(1))) & EACH_BYTE(0x80);
 		if (stops) {
 			length += (size_t)__builtin_ctzll(stops) / 8;
@@ -118,7 +118,7 @@ void grid_end_heading(struct grid *grid)
 		grid->columns[i].heading_width = grid->columns[i].width;
 }
 
-// Copies a cell onto a blank line, and returns its end. Both have a word to spare.
+/* Copies a cell onto a blank line, and returns its end. Both have a word to spare. */
 static inline char *put_cell(char *to, const char *cell, size_t length)
 {
 	const char *end = cell + length;
@@ -131,7 +131,7 @@ static inline char *put_cell(char *to, const char *cell, size_t length)
 	return memset(to - (cell - end), ' ', WORD);
 }
 
-// Returns where the next row's cells start.
+/* Returns where the next row's cells start. */
 static const char *add_row(struct grid *grid, const char *next, size_t room, struct text *out)
 {
 	char *at = memset(text_reserve(out, room), ' ', room), *end = at;

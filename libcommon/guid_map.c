@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-// Open addressing with linear probing, at most half full.
+/* Open addressing with linear probing, at most half full. */
 #include "guid_map.h"
 
 #include <errno.h>

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-// One table of widths and one of speeds, after IBA volume 1, 14.2.5.6 (PortInfo).
+/* One table of widths and one of speeds, after IBA volume 1, 14.2.5.6 (PortInfo). */
 #include "link_rate.h"
 
 #include <string.h>

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-// Where MADs carry secrets.
+/* Where MADs carry secrets. */
 #include <infiniband/umad_sa.h>
 #include <infiniband/umad_sm.h>
 
@@ -16,14 +16,14 @@
 #define BM_ATTR_KEY_INFO 0x10
 #define RMPP_TYPE_DATA 1
 
-// Mellanox's vendor-specific, aggregation and node-to-node classes.
+/* Mellanox's vendor-specific, aggregation and node-to-node classes. */
 enum {
 	CLASS_MLNX_VENDOR = 0x0a,
 	CLASS_MLNX_AGGREGATION = 0x0b,
 	CLASS_MLNX_NODE_TO_NODE = 0x0c
 };
 
-// Hides a key that starts at data[start]. Either end may lie outside the data.
+/* Hides a key that starts at data[start]. Either end may lie outside the data. */
 static void hide_part(uint8_t *data, ptrdiff_t size, ptrdiff_t start, ptrdiff_t length)
 {
 	const ptrdiff_t from = start < 0 ? 0 : start;
@@ -42,14 +42,14 @@ static void hide(uint8_t *key)
 		store_be64(key, load_be64((const uint8_t *)MAD_HIDDEN_KEY));
 }
 
-// Trap 256 repeats the M_Key that was refused.
+/* Trap 256 repeats the M_Key that was refused. */
 static void hide_in_notice(uint8_t *notice)
 {
 	if (load_be16(notice + NOTICE_TRAP_NUMBER_AT) == UMAD_SM_BAD_MKEY_TRAP)
 		hide(notice + NOTICE_BAD_KEY_AT);
 }
 
-// A table runs on from one RMPP segment to the next, so a key may be cut in two.
+/* A table runs on from one RMPP segment to the next, so a key may be cut in two. */
 static void hide_in_records(uint8_t *mad, ptrdiff_t key_at, ptrdiff_t key_size)
 {
 	const ptrdiff_t stride =
@@ -118,7 +118,7 @@ void mad_hide_keys(uint8_t mad[MAD_SIZE])
 		hide(mad + HEADER_KEY_AT);
 		if (attribute == (class == UMAD_CLASS_BM ? BM_ATTR_KEY_INFO : CC_ATTR_KEY_INFO))
 			hide(data);
-		else if (attribute == UMAD_ATTR_NOTICE) // their traps repeat a refused key too
+		else if (attribute == UMAD_ATTR_NOTICE) /* their traps repeat a refused key too */
 			hide(data +
 			     (class == UMAD_CLASS_BM ? NOTICE_BAD_KEY_AT : NOTICE_BAD_CC_KEY_AT));
 		break;

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-// Messages on stderr, and write errors on stdout.
+/* Messages on stderr, and write errors on stdout. */
 #include "message.h"
 
 #include <errno.h>
@@ -8,7 +8,7 @@
 
 #include "text.h"
 
-// Like errno and the program's name, these belong to the process.
+/* Like errno and the program's name, these belong to the process. */
 static const char *usage_command;
 static int usage_status = EXIT_USAGE;
 static int stdout_error;
@@ -29,7 +29,7 @@ PRINTF_LIKE(2, 0) static void say(int error, const char *format, va_list args)
 		copy_string(first_message, sizeof(first_message),
 			    text_string(&line) + strlen(program_invocation_short_name) + 2);
 	text_char(&line, '\n');
-	// Keeps data and messages in order when both go to one place.
+	/* Keeps data and messages in order when both go to one place. */
 	flush_stream(stdout);
 	text_write(&line, stderr);
 	text_free(&line);

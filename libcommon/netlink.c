@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-// One request at a time on a netlink socket of any family.
+/* One request at a time on a netlink socket of any family. */
 #include "netlink.h"
 
 #include <errno.h>

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-// Reads node-name maps.
+/* Reads node-name maps. */
 #include "node_names.h"
 
 #include <errno.h>

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-// Record output: the choice of columns, and each format.
+/* Record output: the choice of columns, and each format. */
 #include "output.h"
 
 #include <ctype.h>
@@ -23,7 +23,7 @@ enum format {
 #define LEAD_USUAL 32
 #define WRITE_SIZE 65536
 
-// What comes before a value in a line, and then what stands for an unknown one: ,"name":null
+/* What comes before a value in a line, and then what stands for an unknown one: ,"name":null */
 struct shown {
 	size_t column;
 	size_t lead_length, unknown_length;
@@ -37,8 +37,8 @@ struct output {
 	struct shown *shown;
 	size_t shown_count;
 	struct text line;
-	size_t write_size; // lines wait until there is this much
-	struct grid *grid; // for a flat table that goes to a file or a pipe
+	size_t write_size; /* lines wait until there is this much */
+	struct grid *grid; /* for a flat table that goes to a file or a pipe */
 	struct libscols_table *table;
 	struct libscols_line *parent;
 };
@@ -146,7 +146,7 @@ static void open_table(struct output *output, bool headings)
 		open_grid(output, headings);
 		return;
 	}
-	// libsmartcols loops for ever on a cell that it cannot decode.
+	/* libsmartcols loops for ever on a cell that it cannot decode. */
 	locale = use_utf8_locale();
 	output->table = scols_new_table();
 	if (!output->table)

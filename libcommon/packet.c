@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-// Link and IP headers.
+/* Link and IP headers. */
 #include "packet.h"
 
 #include <linux/if_ether.h>
@@ -12,7 +12,7 @@
 #define ETH_P_ROCE_V1 0x8915
 #define ERF_MORE_HEADERS 0x80
 
-// A frame that is too short becomes an empty one, which nothing goes on to read.
+/* A frame that is too short becomes an empty one, which nothing goes on to read. */
 static inline void skip(struct frame *frame, size_t count)
 {
 	count = MIN(count, frame->length);
@@ -61,7 +61,7 @@ static inline void follow_erf(struct frame *frame)
 		more = frame->data[0] & ERF_MORE_HEADERS;
 	if (type == ERF_INFINIBAND)
 		frame->network = NETWORK_INFINIBAND;
-	else if (type == ERF_ETHERNET) // two bytes of padding come first
+	else if (type == ERF_ETHERNET) /* two bytes of padding come first */
 		follow_ethertype(frame, 2 + 2 * ETH_ALEN, 2 + ETH_HLEN);
 }
 
@@ -100,7 +100,7 @@ struct frame packet_frame(const struct packet *packet)
 	return frame;
 }
 
-// A total of zero is a packet that was captured before segmentation offload.
+/* A total of zero is a packet that was captured before segmentation offload. */
 static bool set_payload(struct ip_packet *ip, const uint8_t *data, size_t length, size_t header,
 			size_t total)
 {

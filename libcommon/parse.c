@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-// Numbers, times and names as people type them.
+/* Numbers, times and names as people type them. */
 #include "parse.h"
 
 #include <arpa/inet.h>
@@ -48,10 +48,11 @@ int parse_duration(const char *text, int64_t *ns)
 	for (size_t i = 0; i < ARRAY_SIZE(units); i++) {
 		if (strcasecmp(end, units[i].suffix) != 0)
 			continue;
-		// Leaves room to add it to the clock.
+		/* Leaves room to add it to the clock. */
 		if (number * units[i].ns > 4e18)
 			return -ERANGE;
-		*ns = (int64_t)(number * units[i].ns + 0.5); // NOLINT(bugprone-incorrect-roundings)
+		/* NOLINTNEXTLINE(bugprone-incorrect-roundings): it is positive */
+		*ns = (int64_t)(number * units[i].ns + 0.5);
 		return 0;
 	}
 	return -EINVAL;
@@ -95,7 +96,7 @@ static bool same_letter(char a, char b)
 	return tolower((uint8_t)a) == tolower((uint8_t)b);
 }
 
-// Levenshtein, ignoring case, and counting two neighbours that changed places as one slip.
+/* Levenshtein, ignoring case, and counting two neighbours that changed places as one slip. */
 static size_t edit_distance(const char *a, const char *b)
 {
 	const size_t length = strnlen(b, NEAR_NAME_MAX);
@@ -136,7 +137,7 @@ void near_offer(struct near_names *near, const char *name)
 	if (near->count >= NEAR_NAMES_MAX || used + strlen(name) + 20 > sizeof(near->hint) ||
 	    (used && strstr(near->hint + strlen("; did you mean"), name)))
 		return;
-	// The question mark of the last name gives way to the next.
+	/* The question mark of the last name gives way to the next. */
 	used -= used > 0;
 	snprintf(near->hint + used, sizeof(near->hint) - used, "%s %s?",
 		 near->count++ ? " or" : "; did you mean", name);

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-// Finds and runs the files in lib/rdmakit.
+/* Finds and runs the files in lib/rdmakit. */
 #include "private_file.h"
 
 #include <errno.h>

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-// Prometheus' text format.
+/* Prometheus' text format. */
 #include "prometheus.h"
 
 void prometheus_heading(struct text *text, const char *metric, const char *type, const char *help)

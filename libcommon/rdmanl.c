@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-// RDMA netlink (nldev): requests, attribute tables and the list of devices.
+/* RDMA netlink (nldev): requests, attribute tables and the list of devices. */
 #include "rdmanl.h"
 
 #include <errno.h>

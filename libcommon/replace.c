@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-// Atomic replacement of a file.
+/* Atomic replacement of a file. */
 #include "replace.h"
 
 #include <errno.h>
@@ -18,7 +18,7 @@ static bool is_stdout(const struct stat *file)
 	       out.st_ino == file->st_ino;
 }
 
-// Nobody gains access: a group that cannot be kept gets no more than everybody had.
+/* Nobody gains access: a group that cannot be kept gets no more than everybody had. */
 static void inherit_access(int fd, const struct stat *old, mode_t mode)
 {
 	mode &= old->st_mode;
@@ -35,7 +35,7 @@ static void apply_umask(int fd, mode_t mode)
 	fchmod(fd, mode & ~mask);
 }
 
-// The name is hidden and has another ending, so that no *.prom reader picks it up.
+/* The name is hidden and has another ending, so that no *.prom reader picks it up. */
 static int open_temporary(struct replacement *file)
 {
 	const char *base = basename(file->target);
@@ -68,7 +68,7 @@ int replacement_open(struct replacement *file, const char *path, mode_t mode)
 	int fd, error;
 
 	*file = (struct replacement){ .name = path };
-	// Replacing /dev/stdout's file would throw away a log that it is appended to.
+	/* Replacing /dev/stdout's file would throw away a log that it is appended to. */
 	if (!strcmp(path, "-") || (exists && S_ISREG(old.st_mode) && is_stdout(&old))) {
 		file->stream = stdout;
 		return 0;
@@ -76,7 +76,7 @@ int replacement_open(struct replacement *file, const char *path, mode_t mode)
 	if (exists && !S_ISREG(old.st_mode)) {
 		fd = open(path, O_WRONLY | O_CLOEXEC);
 	} else {
-		// A symbolic link stays, and what it points to is replaced.
+		/* A symbolic link stays, and what it points to is replaced. */
 		file->target = realpath(path, NULL);
 		if (!file->target)
 			file->target = xstrdup(path);

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-// Words, quoted text and numbers from a cursor, whatever the locale.
+/* Words, quoted text and numbers from a cursor, whatever the locale. */
 #include "span.h"
 
 #include <string.h>

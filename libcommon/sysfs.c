@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-// Reading sysfs, live or saved.
+/* Reading sysfs, live or saved. */
 #include "sysfs.h"
 
 #include <ctype.h>
@@ -64,7 +64,7 @@ static int compare_names(const void *a, const void *b)
 	return strverscmp(*(char *const *)a, *(char *const *)b);
 }
 
-// getdents64() rather than scandirat(), which costs two more system calls and a 32 KiB malloc.
+/* getdents64() rather than scandirat(), which costs two more system calls and a 32 KiB malloc. */
 int sysfs_list_open(int fd, struct name_list *list)
 {
 	_Alignas(struct dirent64) char entries[8192];

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-// The text buffer and its number formats.
+/* The text buffer and its number formats. */
 #include "text.h"
 
 #include <langinfo.h>
@@ -32,7 +32,7 @@ const char hex_pairs[] = FROM_0_TO_9(SIXTEEN)
 	SIXTEEN("a") SIXTEEN("b") SIXTEEN("c") SIXTEEN("d") SIXTEEN("e") SIXTEEN("f");
 /* clang-format on */
 
-// NOLINTNEXTLINE(misc-no-recursion): once for each eight digits
+/* NOLINTNEXTLINE(misc-no-recursion): once for each eight digits */
 char *put_from_100(char *at, uint64_t value)
 {
 	const uint32_t low = (uint32_t)value;
@@ -85,7 +85,7 @@ void text_ipv4(struct text *text, const uint8_t address[4])
 	text_end_at(text, at - 1);
 }
 
-// inet_ntop() goes through sprintf() and would take most of the time of a line.
+/* inet_ntop() goes through sprintf() and would take most of the time of a line. */
 void text_address(struct text *text, const uint8_t address[16])
 {
 	size_t gap = 8, gap_length = 1, run = 0;

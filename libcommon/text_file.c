@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-// Splits a file into lines through one small buffer.
+/* Splits a file into lines through one small buffer. */
 #include "text_file.h"
 
 #include <errno.h>

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-// Builds and searches a topology.
+/* Builds and searches a topology. */
 #include "topology.h"
 
 #include <errno.h>

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-// Resolves the names in a topology file, connects its cables and fills in what it leaves out.
+/* Resolves the names in a topology file, connects its cables and fills in what it leaves out. */
 #include "topology_draft.h"
 
 #include <errno.h>

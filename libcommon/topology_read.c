@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-// Reads a topology file: carries settings from line to line and follows includes.
+/* Reads a topology file: carries settings from line to line and follows includes. */
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>

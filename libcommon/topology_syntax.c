@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-// The grammar of a topology file's lines, as pure functions of text.
+/* The grammar of a topology file's lines, as pure functions of text. */
 #include "topology_syntax.h"
 
 #include <string.h>

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-// Writes a topology as ibnetdiscover does.
+/* Writes a topology as ibnetdiscover does. */
 #include <errno.h>
 #include <inttypes.h>
 

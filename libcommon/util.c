@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-// Allocation that cannot fail.
+/* Allocation that cannot fail. */
 #include "util.h"
 
 #include <err.h>
@@ -52,7 +52,7 @@ void *reserve_array(void *array, size_t count, size_t *capacity, size_t size)
 		return array;
 	*capacity = MAX(count, MAX(*capacity * 2, 16));
 	array = xreallocarray(array, *capacity, size);
-	// A large array takes longer to fault in, page by page, than to fill.
+	/* A large array takes longer to fault in, page by page, than to fill. */
 	if (*capacity * size >= 2 * HUGE_PAGE) {
 		const size_t before = (uintptr_t)array % (size_t)getpagesize();
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-// Prints and compares values.
+/* Prints and compares values. */
 #include "value.h"
 
 #include <math.h>
@@ -22,7 +22,7 @@ static void print_time(struct text *text, int64_t ns)
 	print_decimals(text, size / NS_PER_S, size % NS_PER_S, 9);
 }
 
-// For numbers from 0 to 2^63. llround() would be all that most tools load libm for.
+/* For numbers from 0 to 2^63. llround() would be all that most tools load libm for. */
 static uint64_t nearest(double number)
 {
 	const int64_t whole = (int64_t)number;
@@ -43,7 +43,7 @@ static void print_real(struct text *text, double number)
 		text_char(text, '-');
 	scaled = nearest(size * 1000);
 	print_decimals(text, scaled / 1000, scaled % 1000, 3);
-	// Without the zeros at the end, and then without a bare point.
+	/* Without the zeros at the end, and then without a bare point. */
 	text->length -= (size_t)(scaled % 10 == 0) + (scaled % 100 == 0) + (scaled % 1000 ? 0 : 2);
 }
 
@@ -84,7 +84,7 @@ static double as_real(const struct value *value)
 	return value->kind == VALUE_INT ? (double)value->sint : (double)value->uint;
 }
 
-// A step's size is in units of the step before it.
+/* A step's size is in units of the step before it. */
 struct step {
 	double size;
 	char suffix[8];

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-// Signals and the pace of --watch.
+/* Signals and the pace of --watch. */
 #include "watch.h"
 
 #include <signal.h>
@@ -18,14 +18,14 @@ static void request_stop(int signal)
 
 void stop_on_signals(void)
 {
-	// SA_RESTART, because an interrupted write would lose buffered output.
+	/* SA_RESTART, because an interrupted write would lose buffered output. */
 	const struct sigaction action = { .sa_handler = request_stop,
 					  .sa_flags = SA_RESTART | SA_RESETHAND };
 	struct sigaction hangup;
 
 	sigaction(SIGINT, &action, NULL);
 	sigaction(SIGTERM, &action, NULL);
-	// Under nohup it stays ignored.
+	/* Under nohup it stays ignored. */
 	if (!sigaction(SIGHUP, NULL, &hangup) && hangup.sa_handler != SIG_IGN)
 		sigaction(SIGHUP, &action, NULL);
 }
@@ -56,7 +56,7 @@ bool watch_due(struct watch *watch)
 	late_ns = clock_ns(CLOCK_MONOTONIC) - watch->due_ns;
 	if (late_ns < 0)
 		return false;
-	// Rounds that were missed are skipped, not made up in a burst.
+	/* Rounds that were missed are skipped, not made up in a burst. */
 	watch->due_ns += (late_ns / watch->interval_ns + 1) * watch->interval_ns;
 	return true;
 }

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-// Ties a source to its history, its state file and the clock.
+/* Ties a source to its history, its state file and the clock. */
 
 #include "sampler.h"
 

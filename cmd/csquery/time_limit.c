@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-// A timer whose signal ends the program.
+/* A timer whose signal ends the program. */
 
 #include "time_limit.h"
 

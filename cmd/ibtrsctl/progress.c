@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-// Shows how long a slow write or a wait has taken so far.
+/* Shows how long a slow write or a wait has taken so far. */
 #include "progress.h"
 
 #include <errno.h>
@@ -15,7 +15,7 @@
 struct progress {
 	const char *label;
 	int64_t start_ns;
-	int64_t shown_seconds; // negative until the line is drawn
+	int64_t shown_seconds; /* negative until the line is drawn */
 	bool visible;
 };
 
@@ -32,7 +32,7 @@ static int64_t progress_tick(struct progress *progress)
 	if (progress->visible && elapsed_ns >= QUIET_NS &&
 	    elapsed_ns / NS_PER_S > progress->shown_seconds) {
 		progress->shown_seconds = elapsed_ns / NS_PER_S;
-		// Wrapping is off meanwhile, so that a long label can be drawn over.
+		/* Wrapping is off meanwhile, so that a long label can be drawn over. */
 		text_printf(&line, "\r\033[?7lwaiting %d s: ", (int)progress->shown_seconds);
 		text_terminal(&line, progress->label);
 		text_add(&line, "\033[?7h");
@@ -65,7 +65,7 @@ static void *run_write(void *argument)
 	return NULL;
 }
 
-// A thread and not a timer: any signal would abort the kernel's attempt to connect.
+/* A thread and not a timer: any signal would abort the kernel's attempt to connect. */
 int progress_write(const char *label, int fd, const char *command)
 {
 	struct progress progress = progress_start(label);

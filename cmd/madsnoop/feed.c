@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-// Fills batches.
+/* Fills batches. */
 #include "feed.h"
 
 #include <errno.h>
@@ -7,7 +7,7 @@
 #include "track/nodes.h"
 #include "track/pairing.h"
 
-// However few events pass, a batch ends after this many, so that those few are printed.
+/* However few events pass, a batch ends after this many, so that those few are printed. */
 #define READS_MAX (16 * BATCH_MAX)
 #define IDLE_MS 50
 
@@ -25,7 +25,7 @@ static bool is_needed(struct feed *feed, const struct sighting *sighting)
 	       (!feed->options->only_copies && tells_of_nodes(sighting, &feed->last_origin));
 }
 
-// Returns as source_next(). An event that nobody needs leaves its place to the next.
+/* Returns as source_next(). An event that nobody needs leaves its place to the next. */
 static int read_event(struct feed *feed, struct batch *batch)
 {
 	const struct feed_options *options = feed->options;

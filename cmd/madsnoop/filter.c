@@ -1,12 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-// Matches events against the filters.
+/* Matches events against the filters. */
 #include "filter.h"
 
 #include "decode/cm.h"
 #include "decode/sa.h"
 #include "track/table.h"
 
-// What an event has for one filter: none if it is unknown, and several for addresses.
+/* What an event has for one filter: none if it is unknown, and several for addresses. */
 struct facts {
 	struct key values[6];
 	size_t count;
@@ -25,7 +25,7 @@ static void add_address(struct facts *facts, bool known, const uint8_t *address)
 			(struct key){ load_be64(address), load_be64(address + 8) };
 }
 
-// On InfiniBand most MADs have no GRH, but these name the hosts that they are about.
+/* On InfiniBand most MADs have no GRH, but these name the hosts that they are about. */
 static void add_hosts(struct facts *facts, const struct sighting *sighting)
 {
 	const struct mad_event *event = &sighting->event;

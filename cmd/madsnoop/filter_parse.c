@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-// Turns the names and numbers of a filter option into terms.
+/* Turns the names and numbers of a filter option into terms. */
 #include <ctype.h>
 #include <infiniband/umad_str.h>
 #include <stdlib.h>
@@ -13,13 +13,13 @@
 #define ANY_FAMILY 0xffffU
 #define ONE_FAMILY 0xffffffU
 
-// One word of a list, on its way to becoming terms.
+/* One word of a list, on its way to becoming terms. */
 struct word {
 	const char *text;
 	bool negated;
 	struct terms *terms;
 	struct near_names near;
-	struct text *listing; // collects the names on offer, each once
+	struct text *listing; /* collects the names on offer, each once */
 };
 
 static void add_term(struct word *word, uint64_t high, uint64_t low, uint64_t mask)
@@ -32,7 +32,7 @@ static void add_term(struct word *word, uint64_t high, uint64_t low, uint64_t ma
 	terms->any_positive |= !word->negated;
 }
 
-// Case, hyphens and underscores do not count: pkeytable is P_KeyTable.
+/* Case, hyphens and underscores do not count: pkeytable is P_KeyTable. */
 static bool same_name(const char *a, const char *b)
 {
 	for (;; a++, b++) {
@@ -73,7 +73,7 @@ static void offer_attributes(struct word *word)
 	for (uint8_t id = 1; id != UMAD_CLASS_SUBN_DIRECTED_ROUTE; id++) {
 		for (const struct attribute *a = attributes_of(id); a && a->id; a++) {
 			offer(word, attribute_name(id, a->id), in_family(id, a->id), ONE_FAMILY);
-			// The long names: ConnectRequest.
+			/* The long names: ConnectRequest. */
 			if (id == UMAD_CLASS_CM)
 				offer(word, umad_attribute_str(id, htobe16(a->id)),
 				      in_family(id, a->id), ONE_FAMILY);
@@ -174,7 +174,7 @@ static void parse_interface(struct word *word)
 
 static const struct syntax {
 	const char *option, *what;
-	uint64_t largest; // zero if it takes no numbers
+	uint64_t largest; /* zero if it takes no numbers */
 	void (*parse_name)(struct word *word);
 } syntaxes[FILTER_KINDS] = {
 	[FILTER_ATTRIBUTE] = { "--attr-id", "an attribute", UINT16_MAX, offer_attributes },
@@ -196,11 +196,11 @@ static uint64_t number_mask(enum filter_kind kind, uint64_t number)
 {
 	if (kind == FILTER_ATTRIBUTE || kind == FILTER_METHOD || kind == FILTER_STATUS)
 		return ANY_FAMILY;
-	// Programs know only the lower half of their transaction IDs: the kernel sets the upper.
+	/* Programs know only the lower half of their transaction IDs: the kernel sets the upper. */
 	return kind == FILTER_TID && number <= UINT32_MAX ? UINT32_MAX : UINT64_MAX;
 }
 
-// Returns if the filter has no names of its own.
+/* Returns if the filter has no names of its own. */
 static void answer_help(const struct syntax *syntax, struct word *word)
 {
 	struct text listing = { 0 };

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-// madsnoop: tcpdump for management datagrams. This file is its options.
+/* madsnoop: tcpdump for management datagrams. This file is its options. */
 #include <stdlib.h>
 
 #include "libcommon/cli.h"
@@ -9,14 +9,14 @@
 #define RING_FILES_MAX 100000
 #define DEFAULT_WRITE_INTERVAL "5"
 
-// Options that count, accumulate or have an optional argument come through a callback.
+/* Options that count, accumulate or have an optional argument come through a callback. */
 enum {
 	OPTION_TIME = FILTER_KINDS + 1,
 	OPTION_STATS
 };
 #define FILTER_VALUE(kind) ((kind) + 1)
 
-// The arguments that still have to be checked and converted.
+/* The arguments that still have to be checked and converted. */
 struct given {
 	struct snoop_options options;
 	const char **interfaces;
@@ -148,7 +148,7 @@ static void parse_options(struct given *given, int argc, const char **argv)
 }
 /* clang-format on */
 
-// Millions of bytes, as in tcpdump, or a number with k, M or G.
+/* Millions of bytes, as in tcpdump, or a number with k, M or G. */
 static uint64_t parse_file_size(const char *text)
 {
 	char *end;

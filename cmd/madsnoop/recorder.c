@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-// Capture files, named as tcpdump names them.
+/* Capture files, named as tcpdump names them. */
 #include "recorder.h"
 
 #include <inttypes.h>
@@ -21,7 +21,7 @@ static char *file_name(const struct recorder_options *options, uint64_t number)
 static int open_next(struct recorder *recorder)
 {
 	char *name = file_name(&recorder->options, recorder->files_opened++);
-	// The feed has already hidden the keys that are to be hidden.
+	/* The feed has already hidden the keys that are to be hidden. */
 	const int error = capture_writer_open(name, true, &recorder->writer);
 
 	free(name);
@@ -71,7 +71,7 @@ bool recorder_overwrites(const struct recorder_options *options, const char *inp
 
 	if (strcmp(input, "-") != 0 ? stat(input, &read) : fstat(STDIN_FILENO, &read))
 		return false;
-	// A series with no end is checked as far as its files exist, past the first.
+	/* A series with no end is checked as far as its files exist, past the first. */
 	for (uint64_t i = 0; !same && (options->file_count ? i < options->file_count : exists);
 	     i++) {
 		char *name = file_name(options, i);

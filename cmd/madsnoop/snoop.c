@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-// The main loop. Two workers each take a batch of events from the source to the output. They take
-// turns at what has to be done in order, and so do different steps at any one time.
+/*
+ * The main loop. Two workers each take a batch of events from the source to the output. They take
+ * turns at what has to be done in order, and so do different steps at any one time.
+ */
 #include "snoop.h"
 
 #include <err.h>
@@ -37,7 +39,7 @@ struct run {
 	struct watch watch;
 	struct feed_totals totals;
 
-	struct turns writing; // to stdout
+	struct turns writing; /* to stdout */
 };
 
 static struct report_totals totals_of(const struct run *run)
@@ -85,7 +87,7 @@ static void digest(struct run *run, struct worker *worker)
 	run->totals = worker->batch.totals;
 }
 
-// With the turns both to digest and to write.
+/* With the turns both to digest and to write. */
 static void settle(struct run *run, const struct batch *batch)
 {
 	if (run->failed)
@@ -94,7 +96,7 @@ static void settle(struct run *run, const struct batch *batch)
 		run->failed = true;
 }
 
-// Returns whether there may be another.
+/* Returns whether there may be another. */
 static bool handle_batch(struct run *run, struct worker *worker)
 {
 	const struct snoop_options *options = run->options;
@@ -188,7 +190,7 @@ static void say_listening(const char *const *interfaces)
 	text_free(&list);
 }
 
-// A file that is cut short still gets its report, of what was whole.
+/* A file that is cut short still gets its report, of what was whole. */
 static bool run_source(struct run *run)
 {
 	const struct snoop_options *options = run->options;
@@ -196,7 +198,7 @@ static bool run_source(struct run *run)
 
 	if (options->record.path && recorder_open(&run->recorder, &options->record))
 		return false;
-	// A file that cannot be written should not wait for the first round to show.
+	/* A file that cannot be written should not wait for the first round to show. */
 	if (options->report.file && options->watch && print_report(run))
 		return false;
 	if (run->source.live)

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-// One interface over files and live capture.
+/* One interface over files and live capture. */
 #include "source.h"
 
 #include <inttypes.h>

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-// One end of a TCP connection, and the patterns that users pick ends by.
+/* One end of a TCP connection, and the patterns that users pick ends by. */
 #include "endpoint.h"
 
 #include <arpa/inet.h>

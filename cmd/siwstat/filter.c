@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-// The options that pick objects and connections.
+/* The options that pick objects and connections. */
 #include "filter.h"
 
 #include <stdlib.h>

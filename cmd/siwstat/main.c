@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-// siwstat: soft-iWARP's queue pairs, memory regions, endpoints and wire headers.
+/* siwstat: soft-iWARP's queue pairs, memory regions, endpoints and wire headers. */
 #include "commands.h"
 #include "libcommon/cli.h"
 #include "libcommon/private_file.h"

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-// smaagent attach: makes a node of the fabric an InfiniBand device of this machine.
+/* smaagent attach: makes a node of the fabric an InfiniBand device of this machine. */
 #include <errno.h>
 #include <fcntl.h>
 #include <glob.h>

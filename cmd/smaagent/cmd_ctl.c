@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-// ctl: one command from the arguments, or many from standard input.
+/* ctl: one command from the arguments, or many from standard input. */
 #include <errno.h>
 #include <unistd.h>
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-// dump: the fabric as a topology file or a graph.
+/* dump: the fabric as a topology file or a graph. */
 #include "commands.h"
 #include "fabric/build.h"
 #include "libcommon/cli.h"

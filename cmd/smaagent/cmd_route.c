@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-// route: each hop of an SMP and of its response, and the rule that passes or drops it.
+/* route: each hop of an SMP and of its response, and the rule that passes or drops it. */
 #include <errno.h>
 
 #include "commands.h"

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-// run and exec: a command inside a fabric.
+/* run and exec: a command inside a fabric. */
 #include "commands.h"
 #include "keeper/keeper.h"
 #include "keeper/launch.h"

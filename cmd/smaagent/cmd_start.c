@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-// start, list and stop: named fabrics that last.
+/* start, list and stop: named fabrics that last. */
 #include <errno.h>
 #include <fcntl.h>
 #include <sys/wait.h>

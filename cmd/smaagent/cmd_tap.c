@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-// tap: the fabric's MADs as a capture.
+/* tap: the fabric's MADs as a capture. */
 #include "commands.h"
 #include "libcommon/cli.h"
 #include "libcommon/watch.h"

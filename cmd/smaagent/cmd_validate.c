@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-// validate: whether topology files load, and what is odd about them.
+/* validate: whether topology files load, and what is odd about them. */
 #include <stdlib.h>
 
 #include "commands.h"

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-// Makes fat trees of two or three levels.
+/* Makes fat trees of two or three levels. */
 #include "fat_tree.h"
 
 #include <errno.h>

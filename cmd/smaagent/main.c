@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-// smaagent: a simulated InfiniBand fabric that unmodified programs attach to.
+/* smaagent: a simulated InfiniBand fabric that unmodified programs attach to. */
 #include "commands.h"
 #include "libcommon/cli.h"
 

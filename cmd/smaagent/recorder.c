@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-// Writes what a fabric's tap shows to a capture file.
+/* Writes what a fabric's tap shows to a capture file. */
 #include "recorder.h"
 
 #include <inttypes.h>

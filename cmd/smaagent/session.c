@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-// How a command finds the running fabric, and the port, that the user means.
+/* How a command finds the running fabric, and the port, that the user means. */
 #include "session.h"
 
 #include <errno.h>

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-// Where a new fabric's topology comes from: a file, a fat tree, or the built-in one.
+/* Where a new fabric's topology comes from: a file, a fat tree, or the built-in one. */
 #include "source.h"
 
 #include <errno.h>

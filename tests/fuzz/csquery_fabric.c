@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-// Discovery, the SA, the sweep and the report, on a fabric whose every answer comes from the input.
-// Any bytes will do, and long ones reach further.
+/*
+ * Discovery, the SA, the sweep and the report, on a fabric whose every answer comes from the input.
+ * Any bytes will do, and long ones reach further.
+ */
 // Seeds: tests/data/topologies/*
 #include <infiniband/umad_sa.h>
 #include <infiniband/umad_sm.h>

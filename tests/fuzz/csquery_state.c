@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-// State files, with the checksum put right so that the decoder gets to see the rest.
+/* State files, with the checksum put right so that the decoder gets to see the rest. */
 // Seeds: tests/data/csquery/*.state
 
 #include <stdlib.h>

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-// Threshold files.
+/* Threshold files. */
 // Seeds: tests/data/csquery/thresholds
 
 #include "cmd/csquery/check/thresholds.h"

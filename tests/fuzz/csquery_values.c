@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-// The text of sysfs files, and the addresses that csquery flow takes, one a line.
+/* The text of sysfs files, and the addresses that csquery flow takes, one a line. */
 // Seeds: tests/data/csquery/values
 
 #include <stdlib.h>

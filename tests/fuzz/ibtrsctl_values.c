@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-// ibtrsctl's parsers of sysfs values, sizes and paths.
+/* ibtrsctl's parsers of sysfs values, sizes and paths. */
 // Seeds: tests/data/rtrs/*
 #include <stdlib.h>
 
@@ -10,7 +10,7 @@
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
-// What is printed goes into a kernel command, so it must be one word that means the same.
+/* What is printed goes into a kernel command, so it must be one word that means the same. */
 static void check_route(const char *text)
 {
 	char printed[ROUTE_TEXT_SIZE];

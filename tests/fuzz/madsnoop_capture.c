@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-// A capture file, through the reader, the analysis and every output.
+/* A capture file, through the reader, the analysis and every output. */
 // Seeds: tests/data/captures/roce-*.pcap tests/data/captures/format-1.pcapng
 #include <stdlib.h>
 #include <sys/mman.h>
@@ -13,7 +13,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
 	const int fd = memfd_create("capture", 0);
 	char *path = xasprintf("/proc/self/fd/%d", fd);
-	// The size chooses the options, so that any capture is a seed as it stands.
+	/* The size chooses the options, so that any capture is a seed as it stands. */
 	const size_t choice = size / 4;
 	struct snoop_options options = {
 		.input = path,

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-// Node-name maps.
+/* Node-name maps. */
 // Seeds: tests/data/topologies/*.names
 #include "libcommon/node_names.h"
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-// Fuzzes address patterns: what parses must print as a pattern that matches it.
+/* Fuzzes address patterns: what parses must print as a pattern that matches it. */
 // Seeds: tests/data/iwarp/*.pattern
 #include <assert.h>
 #include <stdlib.h>

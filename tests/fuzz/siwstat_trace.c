@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-// Fuzzes TCP reassembly, MPA framing and the decoders, up to each field of each frame.
+/* Fuzzes TCP reassembly, MPA framing and the decoders, up to each field of each frame. */
 // Seeds: tests/data/iwarp/*.pcap
 #include <assert.h>
 #include <stdlib.h>

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-// Scripts for `smaagent ctl`. Whatever they do, both ends of each link must agree afterwards.
+/* Scripts for `smaagent ctl`. Whatever they do, both ends of each link must agree afterwards. */
 // Seeds: tests/data/smaagent/*.ctl
 #include "cmd/smaagent/ctl/ctl.h"
 #include "tests/unit/smaagent.h"

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-// MADs that a program sends: through the SMI to any SMA or PMA, or round to its own RMPP agents.
+/* MADs that a program sends: through the SMI to any SMA or PMA, or round to its own RMPP agents. */
 // Seeds: tests/data/smaagent/*.mads
 #include "cmd/smaagent/preload/mad_port.h"
 #include "tests/unit/smaagent.h"

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-// Whatever the reader accepts, it must accept again as written, with the same nodes and cables.
+/* Whatever the reader accepts, it must accept again as written, with the same nodes and cables. */
 // Seeds: tests/data/topologies/*
 #include <stdlib.h>
 

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-// Uses one fabric from many threads in every way at once. It is built with the preload library's
-// sources and ThreadSanitizer, and runs under `smaagent run --routed`.
+/*
+ * Uses one fabric from many threads in every way at once. It is built with the preload library's
+ * sources and ThreadSanitizer, and runs under `smaagent run --routed`.
+ */
 #include <infiniband/umad_sa.h>
 #include <poll.h>
 #include <unistd.h>

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-// Sends Get requests in bursts through libibumad, and counts what becomes of them.
+/* Sends Get requests in bursts through libibumad, and counts what becomes of them. */
 #include <errno.h>
 #include <infiniband/umad.h>
 #include <infiniband/umad_sm.h>

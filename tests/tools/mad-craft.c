@@ -1,10 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-// Turns lines of text on stdin into a capture on stdout, for tests that need known answers.
-//
-// A line is one event, as words: KEY=NUMBER for the keys in set_number(), sgid=, dgid=, comm=,
-// device=, path=0,1,5, @OFFSET=HEX or @OFFSET=:TEXT for bytes of the MAD, and flags such as tx or
-// timeout. random=SEED fills the bytes after the header. times=N repeats with rising TIDs, and
-// step=NS sets the time between those.
+/*
+ * Turns lines of text on stdin into a capture on stdout, for tests that need known answers.
+ *
+ * A line is one event, as words: KEY=NUMBER for the keys in set_number(), sgid=, dgid=, comm=,
+ * device=, path=0,1,5, @OFFSET=HEX or @OFFSET=:TEXT for bytes of the MAD, and flags such as tx or
+ * timeout. random=SEED fills the bytes after the header. times=N repeats with rising TIDs, and
+ * step=NS sets the time between those.
+ */
 #include <err.h>
 #include <infiniband/umad_sm.h>
 #include <stdio.h>

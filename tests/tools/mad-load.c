@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-// Sends many Gets through libibumad, so many at a time, and reports how they ended and how fast.
+/* Sends many Gets through libibumad, so many at a time, and reports how they ended and how fast. */
 #include <errno.h>
 #include <infiniband/umad_sa.h>
 #include <infiniband/umad_sm.h>

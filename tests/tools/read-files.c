@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-// The least that a reader of sysfs can do: open, read and close each file named on standard input.
-// usage: read-files ROUNDS <LIST
+/*
+ * The least that a reader of sysfs can do: open, read and close each file named on standard input.
+ * usage: read-files ROUNDS <LIST
+ */
 #include <err.h>
 #include <fcntl.h>
 #include <stdio.h>
@@ -18,7 +20,7 @@ static void read_file(int dir, const char *name)
 	close(fd);
 }
 
-// A line that ends in a slash is the folder of the files that follow it.
+/* A line that ends in a slash is the folder of the files that follow it. */
 static void read_all(const char *list, const char *end)
 {
 	int dir = open(".", O_PATH);

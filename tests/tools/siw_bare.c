@@ -1,7 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-// The least work that siwstat could do, as a yardstick: it fetches the data and drops it.
-//
-//   siw-bare qp|cep      the dumps that the command needs, for every RDMA device
+/*
+ * The least work that siwstat could do, as a yardstick: it fetches the data and drops it.
+ *
+ *   siw-bare qp|cep      the dumps that the command needs, for every RDMA device
+ */
 #include <linux/inet_diag.h>
 #include <linux/sock_diag.h>
 #include <netinet/in.h>

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-// Writes a made-up iWARP capture of any size to stdout, for tests and benchmarks.
+/* Writes a made-up iWARP capture of any size to stdout, for tests and benchmarks. */
 #include <pcap/pcap.h>
 #include <stdlib.h>
 #include <sys/param.h>

@@ -1,9 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-// Plays both ends of siw connections, and leaves them in known states for siwstat to list.
-//
-//   siw-peers SCENE ADDRESS PORT [COUNT]
-//
-// It prints a line of JSON for each QP that it keeps, then "ready", and waits to be killed.
+/*
+ * Plays both ends of siw connections, and leaves them in known states for siwstat to list.
+ *
+ *   siw-peers SCENE ADDRESS PORT [COUNT]
+ *
+ * It prints a line of JSON for each QP that it keeps, then "ready", and waits to be killed.
+ */
 #include <err.h>
 #include <errno.h>
 #include <netdb.h>

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-// Builds one direction of an iWARP connection, byte by byte as the RFCs lay it out.
+/* Builds one direction of an iWARP connection, byte by byte as the RFCs lay it out. */
 #include "siw_stream.h"
 
 #include <isa-l/crc.h>

@@ -1,7 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-// Stands in for libibverbs and an mlx5 adapter under LD_PRELOAD. It keeps to the call order and
-// errors of verbs counters, writes each call to $STANDIN_LOG, and shows the flow rule the same
-// packets before each read. Devices: eth0, ib0 (InfiniBand) and plain0 (no counters).
+/*
+ * Stands in for libibverbs and an mlx5 adapter under LD_PRELOAD. It keeps to the call order and
+ * errors of verbs counters, writes each call to $STANDIN_LOG, and shows the flow rule the same
+ * packets before each read. Devices: eth0, ib0 (InfiniBand) and plain0 (no counters).
+ */
 
 #include <arpa/inet.h>
 #include <errno.h>
@@ -13,7 +15,7 @@
 
 #define POINTS_MAX 8
 
-// NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): in the order of the headers
+/* NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): in the order of the headers */
 struct packet {
 	uint8_t source_mac; /* the last byte of 02:00:00:00:00:xx */
 	const char *source;
@@ -62,7 +64,7 @@ static int note(const char *call, int error)
 static bool agrees(const void *actual, const void *value, const void *mask, size_t size)
 {
 	for (size_t i = 0; i < size; i++)
-		// NOLINTNEXTLINE(clang-analyzer-core.UndefinedBinaryOperatorResult): all are set
+		/* NOLINTNEXTLINE(clang-analyzer-core.UndefinedBinaryOperatorResult): all are set */
 		if ((((const uint8_t *)actual)[i] ^ ((const uint8_t *)value)[i]) &
 		    ((const uint8_t *)mask)[i])
 			return false;

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-// Plays a faulty agent on /dev/vhca, to see that the module checks all it is told. For the lab.
+/* Plays a faulty agent on /dev/vhca, to see that the module checks all it is told. For the lab. */
 #include <errno.h>
 #include <fcntl.h>
 #include <infiniband/umad_sm.h>

@@ -1,11 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-// Holds user QPs on port 1 of a virtual HCA, for counter sets to be bound to. libibverbs has no
-// provider for the device, so this writes the uverbs commands itself.
-//
-// usage: vhca-user-qp /dev/infiniband/uverbsN LID ud|uc|rc...
-//
-// Prints each QP's number on a line and waits. SIGUSR1 makes every UD QP send one MAD to LID,
-// after which it prints "sent". SIGTERM ends it.
+/*
+ * Holds user QPs on port 1 of a virtual HCA, for counter sets to be bound to. libibverbs has no
+ * provider for the device, so this writes the uverbs commands itself.
+ *
+ * usage: vhca-user-qp /dev/infiniband/uverbsN LID ud|uc|rc...
+ *
+ * Prints each QP's number on a line and waits. SIGUSR1 makes every UD QP send one MAD to LID,
+ * after which it prints "sent". SIGTERM ends it.
+ */
 #include <err.h>
 #include <fcntl.h>
 #include <infiniband/umad_types.h>

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-// Numbers, escapes, values and what people type.
+/* Numbers, escapes, values and what people type. */
 #include <arpa/inet.h>
 #include <errno.h>
 #include <inttypes.h>

@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-// Deltas against a model that knows what each counter really did, through the state file's bytes.
+/*
+ * Deltas against a model that knows what each counter really did, through the state file's bytes.
+ */
 
 #include <errno.h>
 #include <stdlib.h>
@@ -12,7 +14,7 @@
 
 #define LINK_BYTES_PER_SECOND UINT64_C(12500000000)
 
-// NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): the first four are given in order
+/* NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): the first four are given in order */
 struct model_counter {
 	enum counter_set set;
 	const char *name;

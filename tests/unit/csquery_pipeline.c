@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-// The MAD pipeline's promises: its bounds, its retries, and that every query ends exactly once.
+/* The MAD pipeline's promises: its bounds, its retries, and that every query ends exactly once. */
 #include <errno.h>
 #include <infiniband/umad_types.h>
 

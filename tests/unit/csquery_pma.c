@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-// The PMA's layouts, against libibmad's.
+/* The PMA's layouts, against libibmad's. */
 #include <infiniband/mad.h>
 
 #include "cmd/csquery/fabric/pma.h"

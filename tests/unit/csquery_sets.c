@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-// The dump of counter sets, page by page as nldev sends it for sets that no driver here can make.
+/*
+ * The dump of counter sets, page by page as nldev sends it for sets that no driver here can make.
+ */
 #include <errno.h>
 #include <setjmp.h>
 #include <stdarg.h>

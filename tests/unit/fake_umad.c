@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-// Two devices with one active port each, which have the same GUID.
+/* Two devices with one active port each, which have the same GUID. */
 #include "fake_umad.h"
 
 #include <errno.h>

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-// ibtrsctl's addresses, counts and sizes.
+/* ibtrsctl's addresses, counts and sizes. */
 #include <errno.h>
 #include <inttypes.h>
 #include <stdio.h>
@@ -18,7 +18,7 @@ static struct address parsed(const char *text)
 	return address;
 }
 
-// The kernel prints a GID in full and IPv6 compressed; people type either, in either case.
+/* The kernel prints a GID in full and IPv6 compressed; people type either, in either case. */
 static void every_spelling_is_the_same_address(void **state)
 {
 	uint64_t seed = 1;
@@ -108,7 +108,7 @@ static void counts_of_cpus_go_on_past_31_bits(void **state)
 	assert_false(row_sum("5 -").known);
 }
 
-// RTRS puts the port of a GID in the service ID, under RDMA_IB_IP_PS_IB.
+/* RTRS puts the port of a GID in the service ID, under RDMA_IB_IP_PS_IB. */
 static void a_socket_address_gives_its_port(void **state)
 {
 	static const struct {

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-// The layout of tables in files and pipes.
+/* The layout of tables in files and pipes. */
 #include <stdlib.h>
 
 #include "libcommon/grid.h"

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-// Reading real files line by line, includes, and node-name maps.
+/* Reading real files line by line, includes, and node-name maps. */
 #include <errno.h>
 #include <stdlib.h>
 #include <unistd.h>

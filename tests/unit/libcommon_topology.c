@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-// Topology files: what is read from each dialect, what is refused, and that writing loses nothing.
+/*
+ * Topology files: what is read from each dialect, what is refused, and that writing loses nothing.
+ */
 #include <errno.h>
 #include <stdlib.h>
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-// Properties of madsnoop's tables, histograms, captures, pairing and reassembly.
+/* Properties of madsnoop's tables, histograms, captures, pairing and reassembly. */
 #include <stdlib.h>
 #include <sys/mman.h>
 #include <sys/param.h>
@@ -165,7 +165,7 @@ static void make_sa(struct sighting *sighting, uint8_t method, uint16_t attribut
 	store_be16(mad + MAD_AT(umad_hdr, attr_id), attribute);
 }
 
-// Many hosts use the same few TIDs, and are answered in any order.
+/* Many hosts use the same few TIDs, and are answered in any order. */
 static void each_reply_finds_its_own_request(void **state UNUSED)
 {
 	enum {
@@ -258,14 +258,14 @@ static void a_record_that_began_before_the_capture_is_left_out(void **state UNUS
 	struct sa_window window = { 0 };
 	struct sighting sighting;
 
-	// Record 1 is bytes 256 to 511, and the capture starts at byte 400.
+	/* Record 1 is bytes 256 to 511, and the capture starts at byte 400. */
 	for (uint32_t segment = 3; segment <= 4; segment++) {
 		make_segment(&sighting, table, sizeof(table), MAD_SIZE, segment);
 		sa_tables_add(tables, &sighting, &window);
 		assert_int_equal(sighting.records.count, segment - 3);
 	}
 	assert_int_equal(sighting.records.first, 2);
-	// Record 3 is bytes 768 to 1023, and its first segment is missed.
+	/* Record 3 is bytes 768 to 1023, and its first segment is missed. */
 	for (uint32_t segment = 5; segment <= 6; segment++) {
 		make_segment(&sighting, table, sizeof(table), MAD_SIZE, segment);
 		sighting.event.slid = 1;

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-// From BPF records to MAD events, for the cases that need an adapter to happen.
+/* From BPF records to MAD events, for the cases that need an adapter to happen. */
 #include <errno.h>
 
 #include "cmd/madsnoop/live/event.h"
@@ -8,7 +8,7 @@
 
 static const struct live_port infiniband = { .lid = 0x10 }, roce = { .is_roce = true };
 
-// From 192.0.2.1 to 192.0.2.2, with TOS 0x20, TTL 63 and a valid checksum.
+/* From 192.0.2.1 to 192.0.2.2, with TOS 0x20, TTL 63 and a valid checksum. */
 static const uint8_t ipv4_header[20] = { 0x45, 0x20, 0x01, 0x34, 0, 0, 0x40, 0, 63, 17,
 					 0xb6, 0x95, 192,  0,	 2, 1, 192,  0, 2,  2 };
 
@@ -75,7 +75,7 @@ static void own_lid_has_the_path_bits_and_is_never_made_up(void **state)
 	assert_false(event.known & (MAD_HAS_SLID | MAD_HAS_DLID));
 }
 
-// Some devices neither name the header's type nor clear the bytes before an IPv4 header.
+/* Some devices neither name the header's type nor clear the bytes before an IPv4 header. */
 static void ipv4_is_found_behind_any_leftovers(void **state)
 {
 	struct live_record record = { .envelope.flags = LIVE_HAS_ADDRESS | LIVE_HAS_GRH };
@@ -115,7 +115,7 @@ static void a_gid_that_resembles_ipv4_stays_a_gid(void **state)
 	assert_int_equal(event.flow_label, 0x12345);
 	assert_int_equal(event.hop_limit, 9);
 
-	// InfiniBand has no IPv4, even if the checksum happens to hold.
+	/* InfiniBand has no IPv4, even if the checksum happens to hold. */
 	memcpy(record.envelope.address.grh + 20, ipv4_header, sizeof(ipv4_header));
 	event = convert(&record, &infiniband);
 	assert_memory_equal(event.sgid, record.envelope.address.grh + 8, 16);

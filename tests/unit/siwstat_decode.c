@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-// Terminate causes and address patterns.
+/* Terminate causes and address patterns. */
 #include <errno.h>
 #include <string.h>
 

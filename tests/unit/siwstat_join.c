@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-// The join of QPs, cm_ids and sockets, when numbers and addresses have been used again.
+/* The join of QPs, cm_ids and sockets, when numbers and addresses have been used again. */
 #include "cmd/siwstat/state/join.h"
 #include "libcommon/util.h"
 #include "unit.h"

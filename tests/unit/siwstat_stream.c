@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-// Properties of TCP reassembly and MPA framing, over seeded random streams.
+/* Properties of TCP reassembly and MPA framing, over seeded random streams. */
 #include <stdlib.h>
 #include <sys/param.h>
 

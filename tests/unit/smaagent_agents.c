@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-// The SMA and the PMA, asked over the fabric and read back with libibmad's field tables.
+/* The SMA and the PMA, asked over the fabric and read back with libibmad's field tables. */
 #include <infiniband/mad.h>
 
 #include "cmd/smaagent/fabric/link.h"

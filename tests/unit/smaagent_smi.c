@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-// Properties of directed and LID routes, on random walks through fat trees.
+/* Properties of directed and LID routes, on random walks through fat trees. */
 #include "cmd/smaagent/ctl/explain.h"
 #include "cmd/smaagent/fabric/link.h"
 #include "cmd/smaagent/fabric/routing.h"

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-// The monitoring plugin: its history file, its one line and its exit status.
+/* The monitoring plugin: its history file, its one line and its exit status. */
 
 #include "check.h"
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-// The rules of csquery check.
+/* The rules of csquery check. */
 
 #include "findings.h"
 

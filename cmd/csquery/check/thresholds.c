@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-// The default thresholds, and threshold files as ibqueryerrors reads them.
+/* The default thresholds, and threshold files as ibqueryerrors reads them. */
 
 #include "thresholds.h"
 

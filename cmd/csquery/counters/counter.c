@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-// The catalog of counters, and what can be told about an undocumented one from its name.
+/* The catalog of counters, and what can be told about an undocumented one from its name. */
 
 #include "counter.h"
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-// The counters that csquery can explain. Any other is passed through under its own name.
+/* The counters that csquery can explain. Any other is passed through under its own name. */
 
 #include "libcommon/util.h"
 

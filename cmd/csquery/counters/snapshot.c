@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-// The arrays behind a snapshot, and the names of its states.
+/* The arrays behind a snapshot, and the names of its states. */
 
 #include "snapshot.h"
 

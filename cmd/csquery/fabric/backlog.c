@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-// Linked lists in two arrays. Every operation takes constant time.
+/* Linked lists in two arrays. Every operation takes constant time. */
 #include "backlog.h"
 
 #include <stdlib.h>

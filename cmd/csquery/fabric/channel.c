@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-// Chooses and checks the local port, and moves single MADs through it.
+/* Chooses and checks the local port, and moves single MADs through it. */
 #include "channel.h"
 
 #include <errno.h>

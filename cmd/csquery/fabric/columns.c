@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-// Fills the fabric's own columns from the map.
+/* Fills the fabric's own columns from the map. */
 #include "columns.h"
 
 #include <math.h>

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-// The command lines of csquery fabric.
+/* The command lines of csquery fabric. */
 #include <stdlib.h>
 #include <unistd.h>
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-// A breadth-first search that asks about each port once and crosses each cable about once.
+/* A breadth-first search that asks about each port once and crosses each cable about once. */
 #include "discover.h"
 
 #include <errno.h>

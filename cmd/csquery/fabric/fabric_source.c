@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-// Connects a survey to the code that csquery shares between its sources.
+/* Connects a survey to the code that csquery shares between its sources. */
 #include "fabric_source.h"
 
 #include "libcommon/message.h"

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-// One message for each node or cable that is at fault.
+/* One message for each node or cable that is at fault. */
 #include "faults.h"
 
 #include <inttypes.h>

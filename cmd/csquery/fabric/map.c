@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-// Keeps the facts in step with the topology, and answers questions that need both.
+/* Keeps the facts in step with the topology, and answers questions that need both. */
 #include "map.h"
 
 #include <stdlib.h>

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-// Checks the fabric's options and reads the files that they name.
+/* Checks the fabric's options and reads the files that they name. */
 #include "options.h"
 
 #include <sys/param.h>

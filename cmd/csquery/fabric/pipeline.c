@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-// Sends while the window has room, matches answers by transaction ID, and retries.
+/* Sends while the window has room, matches answers by transaction ID, and retries. */
 #include "pipeline.h"
 
 #include <errno.h>

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-// The layouts of PortCounters and PortCountersExtended (IBA volume 1, 16.1.3.5 and 16.1.4.11).
+/* The layouts of PortCounters and PortCountersExtended (IBA volume 1, 16.1.3.5 and 16.1.4.11). */
 #include "pma.h"
 
 #include "libcommon/util.h"

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-// Rewrites the progress line a few times a second.
+/* Rewrites the progress line a few times a second. */
 #include "progress.h"
 
 #include <inttypes.h>

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-// Clears counters with PMA Sets.
+/* Clears counters with PMA Sets. */
 #include <errno.h>
 #include <infiniband/umad_types.h>
 

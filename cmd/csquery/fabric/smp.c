@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-// Decodes NodeInfo and PortInfo with libibmad's field tables.
+/* Decodes NodeInfo and PortInfo with libibmad's field tables. */
 #include "smp.h"
 
 #define DEVICE_CONNECTX3 0x1003

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-// PathRecords for service levels, LinkRecords and NodeRecords for names (IBA volume 1, 15.2.5).
+/* PathRecords for service levels, LinkRecords and NodeRecords for names (IBA volume 1, 15.2.5). */
 #include "subnet_admin.h"
 
 #include <infiniband/umad_sa.h>

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-// Decides when to discover, and ties discovery, the SA, the sweep and verification together.
+/* Decides when to discover, and ties discovery, the SA, the sweep and verification together. */
 #include "survey.h"
 
 #include <errno.h>

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-// One ClassPortInfo for each LID, then the one or two attributes that hold each port's counters.
+/* One ClassPortInfo for each LID, then the one or two attributes that hold each port's counters. */
 #include "sweep.h"
 
 #include <errno.h>

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-// Parses targets and matches them against a map.
+/* Parses targets and matches them against a map. */
 #include "targets.h"
 
 #include <fnmatch.h>

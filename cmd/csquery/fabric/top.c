@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-// Ranks links by their traffic in the busier direction.
+/* Ranks links by their traffic in the busier direction. */
 #include "top.h"
 
 #include <math.h>

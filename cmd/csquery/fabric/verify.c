@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-// A PMA's answer does not say whose it is, so a LID that is not fresh from discovery is checked.
+/* A PMA's answer does not say whose it is, so a LID that is not fresh from discovery is checked. */
 #include <infiniband/umad_sm.h>
 
 #include "smp.h"

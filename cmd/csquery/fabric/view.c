@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-// Ranks ports by their errors or their traffic.
+/* Ranks ports by their errors or their traffic. */
 #include "view.h"
 
 #include <stdlib.h>

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-// Additive increase and multiplicative decrease, as in TCP.
+/* Additive increase and multiplicative decrease, as in TCP. */
 #include "window.h"
 
 #include <sys/param.h>

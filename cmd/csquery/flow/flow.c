@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-// csquery flow: counts the packets and bytes of one flow for a while.
+/* csquery flow: counts the packets and bytes of one flow for a while. */
 
 #include <netinet/in.h>
 #include <stdlib.h>

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-// Parses addresses and packs them into a verbs flow rule.
+/* Parses addresses and packs them into a verbs flow rule. */
 
 #include "match.h"
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-// The verbs calls behind csquery flow, in the one order that they allow.
+/* The verbs calls behind csquery flow, in the one order that they allow. */
 
 #include "verbs.h"
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-// The bytes of a state file: a line of text, LEB128 numbers and a checksum.
+/* The bytes of a state file: a line of text, LEB128 numbers and a checksum. */
 
 #include "codec.h"
 

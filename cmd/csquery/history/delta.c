@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-// The rules that tell growth from a wrap, a reset or saturation.
+/* The rules that tell growth from a wrap, a reset or saturation. */
 
 #include "delta.h"
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-// Matches a snapshot with the readings before it, in time linear in their number.
+/* Matches a snapshot with the readings before it, in time linear in their number. */
 
 #include "history.h"
 

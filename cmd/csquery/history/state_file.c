@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-// Locks, loads and atomically replaces a state file.
+/* Locks, loads and atomically replaces a state file. */
 
 #include "state_file.h"
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-// Turns what a probe found into readings: their widths, their statuses and their order.
+/* Turns what a probe found into readings: their widths, their statuses and their order. */
 
 #include <errno.h>
 #include <inttypes.h>

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-// Parsers for a device's sysfs files.
+/* Parsers for a device's sysfs files. */
 
 #include "attributes.h"
 
@@ -21,7 +21,8 @@ struct port_rate attribute_rate(const char *text)
 
 	if (!(gbps > 0 && gbps < GBPS_MAX) || strncmp(rest, " Gb/sec", strlen(" Gb/sec")) != 0)
 		return rate;
-	rate.mbps = (uint32_t)(gbps * 1000 + 0.5); // NOLINT(bugprone-incorrect-roundings): positive
+	/* NOLINTNEXTLINE(bugprone-incorrect-roundings): it is positive */
+	rate.mbps = (uint32_t)(gbps * 1000 + 0.5);
 	text = strchr(rest, '(');
 	if (!text)
 		return rate;

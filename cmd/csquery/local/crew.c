@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-// Worker processes that claim jobs from a board in shared memory, and leave the results there.
+/* Worker processes that claim jobs from a board in shared memory, and leave the results there. */
 
 #include "crew.h"
 

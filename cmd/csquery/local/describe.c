@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-// csquery describe: the sets of counters that each port offers, and what each counter is.
+/* csquery describe: the sets of counters that each port offers, and what each counter is. */
 
 #include <stdlib.h>
 

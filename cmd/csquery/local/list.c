@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-// csquery list and csquery check: the shared report and check, on this host.
+/* csquery list and csquery check: the shared report and check, on this host. */
 
 #include "cmd/csquery/check/check.h"
 #include "cmd/csquery/commands.h"

@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-// Chooses this host's devices, has a crew read them, and checks that the arguments found something.
+/*
+ * Chooses this host's devices, has a crew read them, and checks that the arguments found something.
+ */
 
 #include "local.h"
 

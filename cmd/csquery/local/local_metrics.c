@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-// The metrics and labels that only this host's ports have.
+/* The metrics and labels that only this host's ports have. */
 
 #include "cmd/csquery/report/records.h"
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-// csquery ports: the state, rate and identity of each port.
+/* csquery ports: the state, rate and identity of each port. */
 
 #include "cmd/csquery/commands.h"
 #include "cmd/csquery/time_limit.h"

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-// Walks a device's folder in sysfs: what the device is, and the state of its ports.
+/* Walks a device's folder in sysfs: what the device is, and the state of its ports. */
 
 #include "probe.h"
 

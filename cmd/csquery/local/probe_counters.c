@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-// Gathers a port's counters from sysfs and netlink.
+/* Gathers a port's counters from sysfs and netlink. */
 
 #include <errno.h>
 #include <inttypes.h>

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-// DEV[:PORT] and COUNTER arguments, and --exclude.
+/* DEV[:PORT] and COUNTER arguments, and --exclude. */
 
 #include "selection.h"
 

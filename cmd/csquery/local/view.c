@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-// The rounds of a command that prints facts about ports and keeps no history.
+/* The rounds of a command that prints facts about ports and keeps no history. */
 
 #include "view.h"
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-// Turns a snapshot, which goes port by port, into metrics, which go counter by counter.
+/* Turns a snapshot, which goes port by port, into metrics, which go counter by counter. */
 
 #include "metrics.h"
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-// The columns of a counter's record.
+/* The columns of a counter's record. */
 
 #include "records.h"
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-// The rounds of a report: sample, deliver, and only then commit.
+/* The rounds of a report: sample, deliver, and only then commit. */
 
 #include "report.h"
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-// STAT_GET, STAT_SET, STAT_DEL and STAT_GET_STATUS.
+/* STAT_GET, STAT_SET, STAT_DEL and STAT_GET_STATUS. */
 
 #include "kernel.h"
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-// csquery set: picks the action, and the ports to apply it to.
+/* csquery set: picks the action, and the ports to apply it to. */
 
 #include "set.h"
 

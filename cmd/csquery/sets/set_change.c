@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-// csquery set auto, bind, unbind, enable and disable. Each prints how it left things.
+/* csquery set auto, bind, unbind, enable and disable. Each prints how it left things. */
 
 #include <errno.h>
 #include <fnmatch.h>

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-// csquery set list: each counter set with its queue pairs, process and values.
+/* csquery set list: each counter set with its queue pairs, process and values. */
 
 #include <errno.h>
 #include <fcntl.h>

@@ -1,12 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-// add-path: more paths for a client session.
+/* add-path: more paths for a client session. */
 #include <errno.h>
 #include <stdlib.h>
 
 #include "cmd/ibtrsctl/commands.h"
 #include "frame.h"
 
-// With no source given, a path to the same server address is taken for the same path.
+/* With no source given, a path to the same server address is taken for the same path. */
 static int refuse_duplicate(const struct session *session, const struct route *routes, size_t at,
 			    const char *typed)
 {

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-// The commands that take paths down, for good or for a moment, and the guard on the last path.
+/* The commands that take paths down, for good or for a moment, and the guard on the last path. */
 #include <errno.h>
 
 #include "cmd/ibtrsctl/commands.h"
@@ -8,13 +8,15 @@
 struct cut {
 	const char *about, *examples;
 	int (*apply)(struct control *control, const struct session *session, struct path *path);
-	// Says why a session cannot take it, before anything is written.
+	/* Says why a session cannot take it, before anything is written. */
 	int (*refuse)(struct control *control, const struct session *session);
 	bool comes_back;
 	bool on_server;
 };
 
-// Whether the session could carry I/O with the path down. In a cut that lasts, so are its fellows.
+/*
+ * Whether the session could carry I/O with the path down. In a cut that lasts, so are its fellows.
+ */
 static bool has_other_path(const struct cut *cut, const struct session *session,
 			   const struct path *path)
 {
@@ -25,7 +27,7 @@ static bool has_other_path(const struct cut *cut, const struct session *session,
 	return false;
 }
 
-// A path whose state could not be read may be working, but cannot be relied on.
+/* A path whose state could not be read may be working, but cannot be relied on. */
 static int refuse_last_path(const struct cut *cut, const struct session *session,
 			    const struct path *path)
 {
@@ -52,7 +54,7 @@ static int refuse_session(struct control *control, const struct cut *cut,
 {
 	int error = cut->refuse ? cut->refuse(control, session) : 0;
 
-	// Paths that are down go first, and may then cover for the others.
+	/* Paths that are down go first, and may then cover for the others. */
 	if (control->force || (cut->comes_back && has_path_to_mend(session)))
 		return error;
 	for_each_selected_path(path, session)
@@ -61,7 +63,7 @@ static int refuse_session(struct control *control, const struct cut *cut,
 	return error;
 }
 
-// Paths fail and return by themselves, so the guard looks again just before each write.
+/* Paths fail and return by themselves, so the guard looks again just before each write. */
 static int apply_guarded(struct control *control, const struct cut *cut,
 			 const struct session *session, struct path *path)
 {
@@ -87,7 +89,7 @@ static int apply_to_session(struct control *control, const struct cut *cut,
 						  0;
 
 			result = error ? error : result;
-			// What kept one working path from coming back would lose the next too.
+			/* What kept one working path from coming back would lose the next too. */
 			*halt = error && cut->comes_back && !down;
 			if (*halt)
 				return result;
@@ -199,8 +201,10 @@ static int remove_and_add(struct control *control, const struct session *session
 	return error;
 }
 
-// The kernel adds only a path that connects. One that it is still retrying must show first that it
-// can, or it would be gone for good.
+/*
+ * The kernel adds only a path that connects. One that it is still retrying must show first that it
+ * can, or it would be gone for good.
+ */
 static int path_readd(struct control *control, const struct session *session, struct path *path)
 {
 	const struct target target = path_target(session, path);

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-// From a command line to what it selects, and from the outcome to an exit status.
+/* From a command line to what it selects, and from the outcome to an exit status. */
 #include "frame.h"
 
 #include <errno.h>

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-// map: a server's device on this client, over a new session or one that exists.
+/* map: a server's device on this client, over a new session or one that exists. */
 #include <errno.h>
 
 #include "cmd/ibtrsctl/commands.h"
@@ -22,8 +22,10 @@ static int parse_poll_queues(const char *text)
 	return strcasecmp(text, "all") ? (int)option_uint("--poll-queues", text, 0, INT16_MAX) : -1;
 }
 
-// The kernel ignores the paths given for a session that exists. If they lead to another server,
-// it would map the wrong machine's disk.
+/*
+ * The kernel ignores the paths given for a session that exists. If they lead to another server,
+ * it would map the wrong machine's disk.
+ */
 static int refuse_foreign_paths(const struct session *session, const struct mapping *mapping)
 {
 	for (size_t i = 0; i < mapping->route_count; i++) {

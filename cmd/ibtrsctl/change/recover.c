@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-// recover: brings up what is down on a client, and touches nothing that works.
+/* recover: brings up what is down on a client, and touches nothing that works. */
 #include <errno.h>
 
 #include "cmd/ibtrsctl/commands.h"
@@ -22,7 +22,9 @@ static void recover_paths(struct recovery *recovery, const struct session *sessi
 	struct control *control = recovery->control;
 
 	for_each_selected_path(path, session) {
-		// "reconnect" drops a working path, and this one may have come back since the scan.
+		/*
+		 * "reconnect" drops a working path, and this one may have come back since the scan.
+		 */
 		if (path->state == PATH_DISCONNECTED)
 			path->state = path_read_state(&control->machine, session, path);
 		if (path->state != PATH_DISCONNECTED)

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-// remap: opens a closed device again, or unmaps it and maps it afresh.
+/* remap: opens a closed device again, or unmaps it and maps it afresh. */
 #include <errno.h>
 
 #include "cmd/ibtrsctl/commands.h"
@@ -17,7 +17,7 @@ static bool can_be_made_again(const struct session *session)
 static int choose_port(const struct device_change *change, const struct target *target,
 		       const struct session *session, struct mapping *mapping)
 {
-	// This machine's connections say nothing about a saved tree.
+	/* This machine's connections say nothing about a saved tree. */
 	const uint16_t found = change->control.machine.sysroot ? 0 : server_port_of(session);
 	const uint16_t port = found ? found : change->port;
 
@@ -31,12 +31,12 @@ static int choose_port(const struct device_change *change, const struct target *
 		target_complain(target, "refused: the server's port is %u; leave out --port", port);
 		return -EINVAL;
 	}
-	// IBNBD has no dest_port option.
+	/* IBNBD has no dest_port option. */
 	mapping->port = port == DEFAULT_SERVER_PORT ? 0 : port;
 	return 0;
 }
 
-// The session ends with its last device, so all that it takes to make it again is noted first.
+/* The session ends with its last device, so all that it takes to make it again is noted first. */
 static int note_mapping(struct device_change *change, const struct device *device,
 			const struct session *session, struct mapping *mapping)
 {

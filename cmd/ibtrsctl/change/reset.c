@@ -1,12 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-// reset: clears the statistics of paths.
+/* reset: clears the statistics of paths. */
 #include <errno.h>
 
 #include "cmd/ibtrsctl/commands.h"
 #include "frame.h"
 
-// Not reset_all: it also zeroes the inflight count, which the requests still in flight then take
-// below zero, and min-inflight steers by that count. Either cpu_migration_* file clears both.
+/*
+ * Not reset_all: it also zeroes the inflight count, which the requests still in flight then take
+ * below zero, and min-inflight steers by that count. Either cpu_migration_* file clears both.
+ */
 static const char *const statistics[] = {
 	"stats/rdma",	       "stats/reconnects",    "stats/cpu_migration_from",
 	"stats/cpu_migration", "stats/wc_completion", "stats/wc_completions",
@@ -18,7 +20,7 @@ struct reset_path {
 	const struct path *path;
 };
 
-// Under load the counters grow again at once, so all that can be asked is that they moved.
+/* Under load the counters grow again at once, so all that can be asked is that they moved. */
 static bool was_cleared(void *subject)
 {
 	const struct reset_path *reset = subject;
@@ -44,7 +46,7 @@ static int reset_path(struct control *control, const struct session *session,
 	for (size_t i = 1; i < ARRAY_SIZE(statistics) && !error; i++)
 		if (machine_has(reset.machine, path->dir, statistics[i]))
 			error = control_write(control, &target, statistics[i], "1");
-	// Clearing this histogram also switches it on, so one that is not in use is left alone.
+	/* Clearing this histogram also switches it on, so one that is not in use is left alone. */
 	if (!error &&
 	    machine_read(reset.machine, path->dir, "stats/rdma_lat", histogram,
 			 sizeof(histogram)) &&

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-// resize: tells a client that the server's device has another size.
+/* resize: tells a client that the server's device has another size. */
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
@@ -32,7 +32,7 @@ static int write_size(struct control *control, const struct target *target, uint
 	return control_write(control, target, "resize", text);
 }
 
-// The kernel takes any size, and the server is not asked. Reading the last block asks it.
+/* The kernel takes any size, and the server is not asked. Reading the last block asks it. */
 static int try_size(struct control *control, const struct target *target, int fd, size_t block_size,
 		    uint64_t old, uint64_t sectors)
 {

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-// set: a client session's multipath policy and reconnect limit.
+/* set: a client session's multipath policy and reconnect limit. */
 #include <errno.h>
 
 #include "cmd/ibtrsctl/commands.h"

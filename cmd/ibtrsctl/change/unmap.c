@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-// unmap and close: letting go of a device, on the client or on the server.
+/* unmap and close: letting go of a device, on the client or on the server. */
 #include <errno.h>
 #include <unistd.h>
 
@@ -35,7 +35,7 @@ int cmd_unmap(int argc, const char **argv)
 	return change_devices(&change, SIDE_CLIENT, cli_parse(&cli, argc, argv), unmap);
 }
 
-// A server cannot see whether the client is using the device, so it has to assume so.
+/* A server cannot see whether the client is using the device, so it has to assume so. */
 static int force_close(struct device_change *change, const struct device *device)
 {
 	const struct target target = device_target(device);
@@ -47,7 +47,7 @@ static int force_close(struct device_change *change, const struct device *device
 			"refused: the client has it mapped, and its I/O would fail; unmap it there, or use --force");
 		return -EBUSY;
 	}
-	// The kernel takes the write and does nothing if the session is busy at that moment.
+	/* The kernel takes the write and does nothing if the session is busy at that moment. */
 	for (int tries = change->control.dry_run ? 1 : CLOSE_TRIES; tries && !error; tries--) {
 		error = control_write(&change->control, &target, "force_close", "1");
 		if (!machine_has(&change->control.machine, device->dir, "."))

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-// check: a monitoring plugin for dead sessions and lost redundancy.
+/* check: a monitoring plugin for dead sessions and lost redundancy. */
 #include <stdarg.h>
 #include <stdlib.h>
 
@@ -7,7 +7,7 @@
 #include "cmd/ibtrsctl/state/device.h"
 #include "cmd/ibtrsctl/state/session.h"
 
-// The first line is all that a pager shows; the other findings follow on lines of their own.
+/* The first line is all that a pager shows; the other findings follow on lines of their own. */
 #define FINDINGS_IN_SUMMARY 3
 
 struct finding {
@@ -17,7 +17,7 @@ struct finding {
 
 struct check {
 	struct machine machine;
-	struct args names; // empty for all sessions
+	struct args names; /* empty for all sessions */
 	size_t min_paths;
 	struct finding *findings;
 	size_t finding_count, finding_capacity;
@@ -68,7 +68,7 @@ static void check_session(struct check *check, const struct session *session)
 		find(check, CHECK_WARNING, name, "has %zu of the %zu paths required%s", connected,
 		     check->min_paths, side);
 
-	// A write to reset_all during I/O takes the count below zero, and it stays wrong.
+	/* A write to reset_all during I/O takes the count below zero, and it stays wrong. */
 	for_each_path(path, session)
 		if (path->counters[INFLIGHT].value > INT32_MAX)
 			find(check, CHECK_WARNING, name,
@@ -104,7 +104,7 @@ static void check_all(struct check *check)
 		find(check, CHECK_UNKNOWN, "sysfs", "could not all be read");
 }
 
-// A bar would start the performance data.
+/* A bar would start the performance data. */
 static void add_finding(struct text *text, const char *before, const char *words)
 {
 	const size_t start = text->length;

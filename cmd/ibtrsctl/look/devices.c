@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-// devices: the block devices on each session.
+/* devices: the block devices on each session. */
 #include <stdlib.h>
 
 #include "cmd/ibtrsctl/commands.h"
@@ -41,7 +41,7 @@ static const struct record_type type = {
 	columns, COL_COUNT, .brief = "session,side,device,mapping_path,state,access,size"
 };
 
-// Documentation/block/stat.rst
+/* Documentation/block/stat.rst */
 enum {
 	STAT_READ_SECTORS = 2,
 	STAT_WRITE_SECTORS = 6,

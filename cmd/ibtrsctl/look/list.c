@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-// list and stats: paths under their sessions, once or at intervals with rates.
+/* list and stats: paths under their sessions, once or at intervals with rates. */
 #include <math.h>
 
 #include "libcommon/watch.h"
@@ -10,12 +10,12 @@
 #define LABEL_SIZE (NAME_MAX + sizeof(" (client)"))
 
 enum {
-	COL_RATES = PATH_COL_COUNT, // in the order of enum counter
+	COL_RATES = PATH_COL_COUNT, /* in the order of enum counter */
 	COL_TIME = COL_RATES + TRAFFIC_COUNT,
 	COL_COUNT,
 };
 
-// A tree has a column of its own in front, so the rest is a record type too.
+/* A tree has a column of its own in front, so the rest is a record type too. */
 static const struct column tree_columns[1 + COL_COUNT] = {
 	{ "name", "the session, or under it the path" },
 	PATH_COLUMNS,
@@ -39,7 +39,7 @@ struct listing {
 	struct sample now, before;
 };
 
-// Of one path or several. A rate that is not known is NaN.
+/* Of one path or several. A rate that is not known is NaN. */
 struct traffic {
 	struct count counters[COUNTER_COUNT];
 	double rates[TRAFFIC_COUNT];
@@ -56,7 +56,7 @@ static struct traffic path_traffic(const struct listing *listing, const struct s
 	struct traffic traffic = no_traffic;
 
 	memcpy(traffic.counters, path->counters, sizeof(traffic.counters));
-	// A counter that fell was reset, and then none of them says what happened in between.
+	/* A counter that fell was reset, and then none of them says what happened in between. */
 	for (size_t i = 0; old && i < TRAFFIC_COUNT; i++)
 		if (!old->counters[i].known || !path->counters[i].known ||
 		    path->counters[i].value < old->counters[i].value)
@@ -91,7 +91,7 @@ static void fill_traffic(const struct listing *listing, const struct traffic *tr
 	row[COL_TIME] = value_time(listing->now.wall_ns);
 }
 
-// A table with no room for a side column names the side beside the session.
+/* A table with no room for a side column names the side beside the session. */
 static struct value top_name(const struct listing *listing, const char *name, enum side side,
 			     char label[LABEL_SIZE])
 {
@@ -101,7 +101,7 @@ static struct value top_name(const struct listing *listing, const char *name, en
 	return value_text(label);
 }
 
-// The kernel spells GIDs in full, and two of those are wider than a terminal.
+/* The kernel spells GIDs in full, and two of those are wider than a terminal. */
 static struct value path_name(const struct path *path, char label[LABEL_SIZE])
 {
 	const bool gids =
@@ -183,7 +183,7 @@ static void stamp(struct sample *sample)
 	sample->wall_ns = clock_ns(CLOCK_REALTIME);
 }
 
-// Sessions may come and go from round to round; only the first sample has to match.
+/* Sessions may come and go from round to round; only the first sample has to match. */
 static void print_rounds(struct listing *listing, struct watch *watch, uint64_t rounds)
 {
 	struct report *report = &listing->report;
@@ -200,7 +200,7 @@ static void print_rounds(struct listing *listing, struct watch *watch, uint64_t 
 	sessions_free(&listing->before.sessions);
 }
 
-// Naming the columns asks for one row a path, which is what scripts want.
+/* Naming the columns asks for one row a path, which is what scripts want. */
 static struct record_type choose_type(const struct output_options *options, size_t count,
 				      const char *brief)
 {
@@ -226,13 +226,13 @@ static int run(struct listing *listing, struct args args, const char *interval, 
 	return report_end(&listing->report, &listing->now.sessions, error);
 }
 
-// clang-format off
+/* clang-format off */
 #define LISTING_OPTIONS(listing) \
 	SELECTOR_OPTIONS(&(listing)->report.selector), \
 	{ "totals", 0, POPT_ARG_NONE, &(listing)->totals, 0, "add a row of sums for each side", \
 	  NULL }, \
 	REPORT_OPTIONS(&(listing)->report)
-// clang-format on
+/* clang-format on */
 
 int cmd_list(int argc, const char **argv)
 {
@@ -245,7 +245,7 @@ int cmd_list(int argc, const char **argv)
 		.columns = &(struct record_type){ tree_columns + 1, PATH_COL_COUNT },
 		.examples = "  ibtrsctl list --hca mlx5_0:1\n"
 			    "  ibtrsctl list --client -o session,path,state,failovers\n",
-		// Without the word "list", an argument is more likely a misspelt command.
+		/* Without the word "list", an argument is more likely a misspelt command. */
 		.max_args = argv[0] ? ANY_ARGS : 0,
 	};
 	const struct args args = cli_parse(&cli, argc, argv);

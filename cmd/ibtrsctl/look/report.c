@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-// Turns sessions and paths into rows.
+/* Turns sessions and paths into rows. */
 #include "report.h"
 
 #include <ctype.h>

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-// sessions: one record a session, with its settings and the sums of its paths.
+/* sessions: one record a session, with its settings and the sums of its paths. */
 #include "cmd/ibtrsctl/commands.h"
 #include "report.h"
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-// show: all that the kernel tells about a session and its paths.
+/* show: all that the kernel tells about a session and its paths. */
 #include "cmd/ibtrsctl/commands.h"
 #include "cmd/ibtrsctl/state/device.h"
 #include "report.h"
@@ -8,7 +8,7 @@ enum {
 	COL_TUNING = PATH_COL_COUNT,
 	COL_DEVICES = COL_TUNING + 2,
 	COL_LATENCY,
-	COL_COMPLETION_MAX, // these three in the order of the file
+	COL_COMPLETION_MAX, /* these three in the order of the file */
 	COL_COMPLETIONS,
 	COL_COMPLETION_CALLS,
 	COL_COMPLETION_AVERAGE,
@@ -52,7 +52,7 @@ static struct value read_text(struct machine *machine, const struct path *path, 
 											 NULL);
 }
 
-// A server gives [maximum] total calls; a client gives [maximum] average.
+/* A server gives [maximum] total calls; a client gives [maximum] average. */
 static void fill_completions(struct machine *machine, const struct session *session,
 			     const struct path *path, struct value *row)
 {
@@ -112,7 +112,7 @@ static void fill_detail(struct machine *machine, const struct session *session,
 	fill_completions(machine, session, path, row);
 	if (!is_client(session->layout))
 		return;
-	// Zero stands for a path that has yet to see a heartbeat.
+	/* Zero stands for a path that has yet to see a heartbeat. */
 	machine_read_counts(machine, path->dir, "cur_latency", &latency_ns, 1);
 	if (latency_ns.value)
 		row[COL_LATENCY] = value_in(UNIT_MICROSECONDS,
@@ -148,7 +148,7 @@ static bool is_of_session(size_t column)
 	       (column >= PATH_COL_HOST && column <= COL_DEVICES);
 }
 
-// A heading, then the known fields that belong to the session or to the path.
+/* A heading, then the known fields that belong to the session or to the path. */
 static void print_block(const struct value *row, bool of_path)
 {
 	const size_t heading = of_path ? PATH_COL_PATH : PATH_COL_SESSION;
@@ -163,7 +163,7 @@ static void print_block(const struct value *row, bool of_path)
 	text_free(&page);
 }
 
-// With no output, prints blocks for people.
+/* With no output, prints blocks for people. */
 static void show_session(struct report *report, struct output *output,
 			 const struct devices *devices, const struct session *session)
 {

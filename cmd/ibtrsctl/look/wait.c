@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-// wait: blocks until a session can carry I/O.
+/* wait: blocks until a session can carry I/O. */
 #include <errno.h>
 #include <stdlib.h>
 

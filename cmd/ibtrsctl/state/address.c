@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-// Parses and prints path addresses. Only what has been parsed is ever written to the kernel.
+/* Parses and prints path addresses. Only what has been parsed is ever written to the kernel. */
 #include "address.h"
 
 #include <arpa/inet.h>
@@ -29,7 +29,7 @@ static bool is_plain_name(const char *text)
 	return end > text && !*end;
 }
 
-// The resolver would take "10.1" or "0x7f000001" for an address; they are typing errors.
+/* The resolver would take "10.1" or "0x7f000001" for an address; they are typing errors. */
 bool is_host_name(const char *text)
 {
 	const char *last_label = text;
@@ -93,7 +93,7 @@ uint16_t address_from_socket(const uint8_t *socket, struct address *address)
 		sa_family_t family;
 		struct sockaddr_in ipv4;
 		struct sockaddr_in6 ipv6;
-		struct { // sockaddr_ib, which only librdmacm's headers declare
+		struct { /* sockaddr_ib, which only librdmacm's headers declare */
 			uint64_t family_pkey_and_flow;
 			struct in6_addr gid;
 			uint64_t service_id;
@@ -133,7 +133,7 @@ void address_settle(struct address *address, enum address_kind session_kind)
 		return;
 	if (session_kind == ADDRESS_IPV6 || session_kind == ADDRESS_GID)
 		address->kind = session_kind;
-	else // fe80:: is the default GID prefix, and as IPv6 it is useless without a scope.
+	else /* fe80:: is the default GID prefix, and as IPv6 it is useless without a scope. */
 		address->kind = IN6_IS_ADDR_LINKLOCAL(&address->bytes) ? ADDRESS_GID : ADDRESS_IPV6;
 }
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-// Pure parsers for attribute values.
+/* Pure parsers for attribute values. */
 #include "attribute.h"
 
 #include <ctype.h>
@@ -11,7 +11,7 @@
 
 #include "libcommon/util.h"
 
-// Returns the end of the digits, or NULL. strtoull() alone would take a sign.
+/* Returns the end of the digits, or NULL. strtoull() alone would take a sign. */
 static const char *parse_digits(const char *text, uint64_t *value)
 {
 	char *end;
@@ -104,7 +104,7 @@ int sectors_parse(const char *text, uint64_t *sectors)
 	if (!suffix)
 		return isdigit((unsigned char)*text) ? -ERANGE : -EINVAL;
 	prefix = *suffix ? strchr(prefixes, toupper((unsigned char)*suffix)) : NULL;
-	// "GB" is refused: it means 10^9 to some and 2^30 to others.
+	/* "GB" is refused: it means 10^9 to some and 2^30 to others. */
 	if (prefix && (!suffix[1] || !strcasecmp(suffix + 1, "iB")))
 		unit <<= 10 * (prefix - prefixes + 1);
 	else if (!strcasecmp(suffix, "s"))
@@ -112,7 +112,7 @@ int sectors_parse(const char *text, uint64_t *sectors)
 	else if (*suffix && strcasecmp(suffix, "B") != 0)
 		return -EINVAL;
 
-	// The block layer keeps sizes in a signed 64-bit count of bytes.
+	/* The block layer keeps sizes in a signed 64-bit count of bytes. */
 	if (__builtin_mul_overflow(bytes, unit, &bytes) || bytes > INT64_MAX)
 		return -ERANGE;
 	if (bytes % SECTOR_SIZE)

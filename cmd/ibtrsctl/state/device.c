@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-// Scans RNBD devices and picks them by name.
+/* Scans RNBD devices and picks them by name. */
 #include "device.h"
 
 #include <errno.h>
@@ -11,7 +11,7 @@ static void device_free(struct device *device)
 	free(device->name);
 }
 
-// Takes over dir. The device is dropped if it has gone or is on another session.
+/* Takes over dir. The device is dropped if it has gone or is on another session. */
 static void add_device(struct machine *machine, struct devices *devices, struct device *device,
 		       const char *name, const char *session)
 {
@@ -114,7 +114,7 @@ void devices_free(struct devices *devices)
 
 static void keep_named(const struct machine *machine, const char *name, struct devices *devices)
 {
-	// A link such as /dev/disk/by-id/... says nothing about a saved machine.
+	/* A link such as /dev/disk/by-id/... says nothing about a saved machine. */
 	char *target = *name == '/' && !machine->sysroot ? realpath(name, NULL) : NULL;
 	const char *local = target ? target : name;
 	size_t kept = 0;
@@ -176,7 +176,7 @@ bool device_is_closed(const struct device *device)
 void device_read_counts(struct machine *machine, const struct device *device, const char *file,
 			struct count *counts, size_t n)
 {
-	// A server may export a partition, which only class/block lists.
+	/* A server may export a partition, which only class/block lists. */
 	char *dir = xasprintf("%s/%s", is_client(device->layout) ? "block" : "class/block",
 			      device->name);
 

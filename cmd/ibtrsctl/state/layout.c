@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-// Mainline RTRS and RNBD, and IBTRS and IBNBD, which they were before the merge.
+/* Mainline RTRS and RNBD, and IBTRS and IBNBD, which they were before the merge. */
 #include "layout.h"
 
-// Early IBTRS takes only a comma between two addresses; later versions take either.
+/* Early IBTRS takes only a comma between two addresses; later versions take either. */
 const struct layout layouts[LAYOUT_COUNT] = {
 	{ "rtrs", "rtrs_client", "rtrs-client", "rnbd-client", "rnbd", SIDE_CLIENT, '@' },
 	{ "ibtrs", "ibtrs_client", "ibtrs-client", "ibnbd-client", "ibnbd", SIDE_CLIENT, ',' },

@@ -1,12 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-// Finds the drivers in sysfs and reads their files.
+/* Finds the drivers in sysfs and reads their files. */
 #include "machine.h"
 
 #include <errno.h>
 #include <stdlib.h>
 #include <unistd.h>
 
-// Room for any directory of ours: a few names of at most NAME_MAX bytes.
+/* Room for any directory of ours: a few names of at most NAME_MAX bytes. */
 static const char *join(char path[PATH_MAX], const char *dir, const char *file)
 {
 	snprintf(path, PATH_MAX, "%s/%s", dir, file);
@@ -30,7 +30,7 @@ static bool is_wanted(const struct machine *machine, const struct layout *layout
 
 bool machine_find_drivers(struct machine *machine)
 {
-	// A saved tree may hold the directories without the class links to them.
+	/* A saved tree may hold the directories without the class links to them. */
 	static const char *const parents[] = { "class", "devices/virtual" };
 	bool found = false;
 
@@ -86,7 +86,7 @@ int machine_status(const struct machine *machine, int error)
 	return error || machine->incomplete ? EXIT_FAILURE : EXIT_SUCCESS;
 }
 
-// sysfs gives ENODEV for a file whose object went between open() and read().
+/* sysfs gives ENODEV for a file whose object went between open() and read(). */
 static bool succeeded(struct machine *machine, const char *path, ssize_t result)
 {
 	if (result < 0 && result != -ENOENT && result != -ENODEV) {

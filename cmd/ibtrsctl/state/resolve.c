@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-// Turns what users type for a path into addresses, through the resolver if need be.
+/* Turns what users type for a path into addresses, through the resolver if need be. */
 #include "resolve.h"
 
 #include <errno.h>
@@ -102,7 +102,7 @@ bool route_pattern_matches(const struct route_pattern *pattern, const struct rou
 	       address_set_has(&pattern->dst, &route->dst);
 }
 
-// The server cannot tell paths apart across address families, so a session keeps to one.
+/* The server cannot tell paths apart across address families, so a session keeps to one. */
 static int choose(const char *typed, struct address_set *set, enum address_kind kind,
 		  struct address *chosen)
 {
@@ -127,7 +127,7 @@ static int choose(const char *typed, struct address_set *set, enum address_kind 
 	return count == 1 ? 0 : -EINVAL;
 }
 
-// What a literal end says about the kind of the other, which may be a name or look like a GID.
+/* What a literal end says about the kind of the other, which may be a name or look like a GID. */
 static enum address_kind certain_kind(const struct address_set *set)
 {
 	if (set->count != 1 || set->items[0].kind == ADDRESS_IPV6_OR_GID)

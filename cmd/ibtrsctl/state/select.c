@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-// Matches sessions and paths against a command line. Names match exactly or not at all.
+/* Matches sessions and paths against a command line. Names match exactly or not at all. */
 #include "select.h"
 
 #include <errno.h>
@@ -17,7 +17,7 @@ static void parse_hca(struct selector *selector)
 		selector->port = (struct count){ option_uint("--hca", colon + 1, 1, 255), true };
 }
 
-// A host name never stands in for the session, or a misspelt session could pick a path.
+/* A host name never stands in for the session, or a misspelt session could pick a path. */
 static bool names_session(struct machine *machine, const char *word)
 {
 	struct sessions sessions;
@@ -36,7 +36,7 @@ int selector_parse(struct selector *selector, struct machine *machine, struct ar
 {
 	if (selector->hca)
 		parse_hca(selector);
-	// A name that does not resolve may still be part of session names.
+	/* A name that does not resolve may still be part of session names. */
 	if (selector->host)
 		address_set_resolve(selector->host, &selector->host_addresses);
 	if (!selector->session && args.count && names_session(machine, args.values[0])) {
@@ -176,7 +176,7 @@ int select_to_read(const struct selector *selector, struct machine *machine,
 	} else if (selector->host || selector->session) {
 		complain("no path matches the selection; see 'ibtrsctl list'");
 	} else {
-		// A port that carries nothing is already drained.
+		/* A port that carries nothing is already drained. */
 		complain("no path uses %s", selector->hca);
 		return 0;
 	}

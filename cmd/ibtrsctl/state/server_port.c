@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-// Finds a session's server port among the RDMA CM's connections, over netlink.
+/* Finds a session's server port among the RDMA CM's connections, over netlink. */
 #include "server_port.h"
 
 #include <errno.h>
@@ -12,7 +12,7 @@ struct search {
 	uint16_t port;
 };
 
-// A server has one port, so any RTRS client's connection to the same address will do.
+/* A server has one port, so any RTRS client's connection to the same address will do. */
 static int take_connection(const struct rdmanl_attrs *attrs, void *context)
 {
 	const char *owner = rdmanl_str(attrs, RDMA_NLDEV_ATTR_RES_KERN_NAME);

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-// Scans sessions and paths. Either may vanish at any point of the scan.
+/* Scans sessions and paths. Either may vanish at any point of the scan. */
 #include "session.h"
 
 #include <stdlib.h>
@@ -9,7 +9,7 @@ enum path_state path_read_state(struct machine *machine, const struct session *s
 {
 	char state[32];
 
-	// A server shows a path only while it is connected, and drops "disconnect" first.
+	/* A server shows a path only while it is connected, and drops "disconnect" first. */
 	if (!is_client(session->layout))
 		return machine_has(machine, path->dir, "disconnect") ? PATH_CONNECTED :
 								       PATH_DISCONNECTED;
@@ -27,7 +27,7 @@ static void parse_path_name(const struct session *session, struct path *path)
 		path->route = (struct route){ .src = path->route.dst };
 }
 
-// Returns whether the path is still there.
+/* Returns whether the path is still there. */
 static bool read_path(struct machine *machine, const struct session *session, struct path *path)
 {
 	struct count *counters = path->counters;
@@ -48,7 +48,7 @@ static const char *last_component(const char *dir)
 	return strrchr(dir, '/') + 1;
 }
 
-// Returns whether the session is still there.
+/* Returns whether the session is still there. */
 static bool read_session(struct machine *machine, struct session *session)
 {
 	struct name_list names;
@@ -92,7 +92,7 @@ void sessions_scan(struct machine *machine, const char *name, struct sessions *s
 
 		if (!parent || !machine_list(machine, parent, layouts[i].session_class, &names))
 			continue;
-		// A typed name is only compared with the listing, so it cannot lead elsewhere.
+		/* A typed name is only compared with the listing, so it cannot lead elsewhere. */
 		for (size_t j = 0; j < names.count; j++) {
 			struct session session = { .layout = &layouts[i] };
 
@@ -190,7 +190,7 @@ struct tuning session_read_tuning(struct machine *machine, const struct session 
 
 	if (!is_client(session->layout))
 		return tuning;
-	// It reads "min-inflight (MI: 1)".
+	/* It reads "min-inflight (MI: 1)". */
 	machine_read(machine, session->dir, POLICY_FILE, text, sizeof(text));
 	text[strcspn(text, " ")] = '\0';
 	tuning.policy = policy_parse(text);

@@ -55,10 +55,10 @@ struct sessions {
 	size_t count;
 };
 
-// NOLINTBEGIN(bugprone-macro-parentheses): it declares a variable
+/* NOLINTBEGIN(bugprone-macro-parentheses): it declares a variable */
 #define for_each_item(type, item, items, count) \
 	for (type *item = (items); item && item < (items) + (count); item++)
-// NOLINTEND(bugprone-macro-parentheses)
+/* NOLINTEND(bugprone-macro-parentheses) */
 #define for_each_session(s, sessions) \
 	for_each_item(struct session, s, (sessions)->items, (sessions)->count)
 #define for_each_path(p, s) for_each_item(struct path, p, (s)->paths, (s)->path_count)

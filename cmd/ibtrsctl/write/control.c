@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-// The one place that writes to sysfs.
+/* The one place that writes to sysfs. */
 #include "control.h"
 
 #include <ctype.h>
@@ -15,7 +15,7 @@
 #include "cmd/ibtrsctl/progress.h"
 #include "explain.h"
 
-// Root's alone: with a lock on a file that anyone can open, anyone could stall a repair.
+/* Root's alone: with a lock on a file that anyone can open, anyone could stall a repair. */
 #define LOCK_FILE "/run/ibtrsctl.lock"
 #define CONFIRM_NS (30 * NS_PER_S)
 #define CLEANUP_TRIES 20
@@ -35,7 +35,7 @@ int control_open(struct control *control)
 			machine->sysroot ? machine->sysroot : "");
 		return -EROFS;
 	}
-	// A reader that goes away must not stop us between removing a path and adding it again.
+	/* A reader that goes away must not stop us between removing a path and adding it again. */
 	signal(SIGPIPE, SIG_IGN);
 	return 0;
 }
@@ -100,7 +100,7 @@ void text_shell_word(struct text *text, const char *word)
 	printable = !strcmp(text_string(&shown), word);
 	text_free(&shown);
 
-	// Within $'...' a quote is written in octal too, so no shell can see the word end early.
+	/* Within $'...' a quote is written in octal too, so no shell can see the word end early. */
 	text_add(text, printable ? "'" : "$'");
 	for (const char *c = word; *c; c++) {
 		if (!printable && (*c < ' ' || *c > '~' || *c == '\'' || *c == '\\'))
@@ -131,13 +131,13 @@ void target_complain(const struct target *target, const char *format, ...)
 	free(label);
 }
 
-// The file is named as on the machine itself, so a saved tree yields commands to run there.
+/* The file is named as on the machine itself, so a saved tree yields commands to run there. */
 static void print_write(const char *path, const char *value)
 {
 	char *absolute = xasprintf("/sys/%s", path);
 	struct text line = { 0 };
 
-	// Some shells' echo would expand a backslash.
+	/* Some shells' echo would expand a backslash. */
 	text_add(&line, strchr(value, '\\') ? "printf '%s\\n' " : "echo ");
 	text_shell_word(&line, value);
 	text_add(&line, " > ");
@@ -156,7 +156,7 @@ static int make_write(const struct control *control, const struct target *target
 	int error;
 
 	if (fd < 0)
-		return errno == ENOENT ? -ESTALE : -errno; // the drivers have other uses for ENOENT
+		return errno == ENOENT ? -ESTALE : -errno; /* the drivers use ENOENT otherwise */
 	label = target_label(target);
 	error = progress_write(label, fd, value);
 	free(label);
@@ -188,7 +188,7 @@ int control_write(struct control *control, const struct target *target, const ch
 	else
 		error = write_patiently(control, target, path, value);
 	free(path);
-	// EALREADY: the kernel reopens devices by itself, and may have got there first.
+	/* EALREADY: the kernel reopens devices by itself, and may have got there first. */
 	if (!error || error == -EALREADY)
 		return 0;
 	words = explain_write_error(file, error);

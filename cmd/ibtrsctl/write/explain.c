@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-// Each errno of each attribute, as rtrs-clt.c, rnbd-clt.c and the servers return them.
+/* Each errno of each attribute, as rtrs-clt.c, rnbd-clt.c and the servers return them. */
 #include "explain.h"
 
 #include <errno.h>
@@ -10,7 +10,7 @@
 #define CONNECTING "add_path map_device"
 
 static const struct {
-	const char *files; // NULL for any; the first row that fits is used
+	const char *files; /* NULL for any; the first row that fits is used */
 	int error;
 	const char *words;
 } explanations[] = {

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-// Maps, unmaps and reopens a client's devices.
+/* Maps, unmaps and reopens a client's devices. */
 #include "mapping.h"
 
 #include <errno.h>
@@ -24,8 +24,10 @@ int mapping_check(const struct mapping *mapping)
 	return fault ? -EINVAL : 0;
 }
 
-// The port counts only for the paths after it. A keyword comes last because the kernel strips
-// trailing spaces, and takes the last byte of some UTF-8 letters for one.
+/*
+ * The port counts only for the paths after it. A keyword comes last because the kernel strips
+ * trailing spaces, and takes the last byte of some UTF-8 letters for one.
+ */
 static void format_command(const struct mapping *mapping, struct text *command)
 {
 	char route[ROUTE_TEXT_SIZE];

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-// The single changes to sessions and paths that commands are made of.
+/* The single changes to sessions and paths that commands are made of. */
 #include "paths.h"
 
 #include <errno.h>
@@ -14,7 +14,7 @@ struct target path_target(const struct session *session, const struct path *path
 	return (struct target){ session->name, path->name, path->dir };
 }
 
-// A client path that reads "disconnected" may be between attempts; the write ends those too.
+/* A client path that reads "disconnected" may be between attempts; the write ends those too. */
 int path_disconnect(struct control *control, const struct session *session, struct path *path)
 {
 	const struct target target = path_target(session, path);
@@ -93,7 +93,7 @@ int session_tune(struct control *control, const struct session *session,
 	int error = 0;
 
 	if (tuning->policy) {
-		// The code, as kernels without min-latency take that name for min-inflight.
+		/* The code, as kernels without min-latency take that name for min-inflight. */
 		error = control_write(control, &target, POLICY_FILE, tuning->policy->code);
 		snprintf(outcome, sizeof(outcome), "using %s", tuning->policy->name);
 		if (!error)

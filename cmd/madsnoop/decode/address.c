@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-// The ends of a MAD.
+/* The ends of a MAD. */
 #include "address.h"
 
 #include "libcommon/ib_wire.h"
@@ -38,7 +38,7 @@ static void set_lid(struct address *address, const struct mad_event *event, uint
 	address->lid = lid;
 }
 
-// C14-6: either end of a directed route may be reached by LID.
+/* C14-6: either end of a directed route may be reached by LID. */
 static void directed_end(const struct sighting *sighting, enum end end, struct address *address)
 {
 	const struct mad_event *event = &sighting->event;
@@ -82,7 +82,7 @@ void address_of(const struct sighting *sighting, enum end end, struct address *a
 	}
 }
 
-// The last port stays as it is, in the last byte; see hash_key().
+/* The last port stays as it is, in the last byte; see hash_key(). */
 static uint64_t hash_route(const struct address *route)
 {
 	const uint8_t *ports = route->bytes + 1;

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-// Congestion control attributes (IBA annex 10).
+/* Congestion control attributes (IBA annex 10). */
 #include "attribute.h"
 
 static const struct field info_fields[] = {
@@ -28,13 +28,13 @@ static const struct field switch_fields[] = {
 	END,
 };
 
-// Each entry is a valid bit, a type, a threshold, a packet size and a marking rate.
+/* Each entry is a valid bit, a type, a threshold, a packet size and a marking rate. */
 static const struct field switch_port_fields[] = {
 	LIST(FIELD_HEX, "Entries", 0, 32, 32),
 	END,
 };
 
-// Each SL's entry is a timer, an increase, a threshold and a minimum.
+/* Each SL's entry is a timer, an increase, a threshold and a minimum. */
 static const struct field ca_fields[] = {
 	HEX("PortControl", 0, 0, 16),
 	HEX("ControlMap", 2, 0, 16),
@@ -42,7 +42,7 @@ static const struct field ca_fields[] = {
 	END,
 };
 
-// Each entry is a shift in two bits, and a multiplier.
+/* Each entry is a shift in two bits, and a multiplier. */
 static const struct field table_fields[] = {
 	DEC("CCTILimit", 0, 0, 16),
 	LIST(FIELD_HEX, "Entries", 4, 16, 64),

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-// Connection management messages (IBA 12.6 to 12.11), which libibmad has no fields for.
+/* Connection management messages (IBA 12.6 to 12.11), which libibmad has no fields for. */
 #include "attribute.h"
 #include "cm.h"
 #include "libcommon/ip_address.h"
@@ -10,7 +10,7 @@
 #define REJ_PRIVATE_AT 84
 #define REJ_PRIVATE_SIZE 148
 #define IP_HEADER_SIZE 36
-#define IP_SERVICE_PREFIX 1 // the upper five bytes of the service ID
+#define IP_SERVICE_PREFIX 1 /* the upper five bytes of the service ID */
 
 const char *cm_reject_words(uint64_t reason)
 {
@@ -100,7 +100,7 @@ static const char *transport_words(uint64_t type)
 	return WORD_FROM(words, type);
 }
 
-// Returns 4, 6, or zero if the private data does not start with an IP CM header.
+/* Returns 4, 6, or zero if the private data does not start with an IP CM header. */
 static unsigned int ip_version(const uint8_t *data, size_t private_at)
 {
 	const unsigned int version = data[private_at + 1] >> 4;
@@ -152,7 +152,7 @@ static const struct field ipv6_fields[] = {
 	END,
 };
 
-// The private data for each result of ip_version(), which is its index times two.
+/* The private data for each result of ip_version(), which is its index times two. */
 /* clang-format off */
 #define PRIVATE_WITH_IP(at, size, addresses) { \
 	HEX("IPProtocol", CM_SERVICE_ID_AT + 5, 0, 8), \
@@ -291,7 +291,7 @@ static const struct field rej_fields[] = {
 	END,
 };
 
-// Applications often say why in their private data.
+/* Applications often say why in their private data. */
 static bool is_sentence(const uint8_t *data, size_t size)
 {
 	size_t length = 0;
@@ -345,14 +345,14 @@ static void summarise_rep(struct text *text, const struct subject *subject)
 	summarise_ids(text, subject);
 }
 
-// RTU and DREP.
+/* RTU and DREP. */
 static const struct field plain_fields[] = {
 	NESTED(NULL, 0, id_fields),
 	BYTES("PrivateData", 8, 224),
 	END,
 };
 
-// Neither the kernel nor rdma-core has the layout of the messages that suggest a path.
+/* Neither the kernel nor rdma-core has the layout of the messages that suggest a path. */
 static const struct field suggestion_fields[] = {
 	NESTED(NULL, 0, id_fields),
 	BYTES("Data", 8, 224),

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-// The attributes that all classes have: ClassPortInfo, Notice and InformInfo (IBA 13.4.8).
+/* The attributes that all classes have: ClassPortInfo, Notice and InformInfo (IBA 13.4.8). */
 #include "attribute.h"
 #include "names.h"
 #include "notice.h"
@@ -163,7 +163,7 @@ static const struct field notice_header_fields[] = {
 	END,
 };
 
-// Each class numbers its own traps. These are subnet management's, which the SA passes on.
+/* Each class numbers its own traps. These are subnet management's, which the SA passes on. */
 const struct field notice_fields[] = {
 	NESTED(NULL, 0, notice_header_fields),
 	VARIANT(trap_details),
@@ -217,7 +217,7 @@ void summarise_notice(struct text *text, const struct subject *subject)
 		mad_is_smp(subject->mad) || mad_class(subject->mad) == UMAD_CLASS_SUBN_ADM;
 	const uint8_t *notice = subject->data;
 
-	// An acknowledgement need not repeat the notice.
+	/* An acknowledgement need not repeat the notice. */
 	if (!notice || !load_be64(notice))
 		return;
 	if (notice_trap(notice) == NOTICE_NOT_GENERIC) {

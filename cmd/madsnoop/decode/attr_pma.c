@@ -1,12 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-// Performance management attributes (IBA 16.1).
+/* Performance management attributes (IBA 16.1). */
 #include "attribute.h"
 
 #define ALL_PORTS 0xff
 #define PORT_SAMPLES_RESULT_EXTENDED 0x1e
-#define QP1_DROPPED_AT 20 // libibmad 44 reads VL15Dropped for this
+#define QP1_DROPPED_AT 20 /* libibmad 44 reads VL15Dropped for this */
 #define PORT_SELECT LIBRARY(IB_PC_PORT_SELECT_F, IB_PC_COUNTER_SELECT_F)
-// Most attributes are the two selectors and then a run of counters.
+/* Most attributes are the two selectors and then a run of counters. */
 #define COUNTERS(first, end) ((const struct field[]){ PORT_SELECT, LIBRARY(first, (end)-1), END })
 #define ONLY(first, end) ((const struct field[]){ LIBRARY(first, (end)-1), END })
 
@@ -31,7 +31,7 @@ static const struct field extended_samples_fields[] = {
 
 static void summarise_port(struct text *text, const struct subject *subject)
 {
-	// Even a Get has this one field.
+	/* Even a Get has this one field. */
 	const uint32_t port = library_field(subject->mad + CLASS_DATA_AT, IB_PC_PORT_SELECT_F);
 
 	if (port == ALL_PORTS)

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-// Subnet administration records (IBA 15.2.5). Rows are in the order of the component mask.
+/* Subnet administration records (IBA 15.2.5). Rows are in the order of the component mask. */
 #include <stdlib.h>
 
 #include "attribute.h"
@@ -56,7 +56,7 @@ static const struct field rate_and_life_fields[] = {
 	END,
 };
 
-// PathRecord and MultiPathRecord have these in common.
+/* PathRecord and MultiPathRecord have these in common. */
 static const struct field path_property_fields[] = {
 	DEC("RawTraffic", 0, 0, 1),
 	RESERVED,
@@ -73,7 +73,7 @@ static const struct field path_property_fields[] = {
 	END,
 };
 
-// The service ID has two bits in the mask, which are set together.
+/* The service ID has two bits in the mask, which are set together. */
 static const struct field path_fields[] = {
 	HEX("ServiceID", 0, 0, 64),
 	RESERVED,
@@ -179,7 +179,7 @@ static const struct field node_fields[] = {
 	END,
 };
 
-// A query shows what it selects by, and an answer the first fields, which identify the record.
+/* A query shows what it selects by, and an answer the first fields, which identify the record. */
 static void summarise_by_mask(struct text *text, const struct subject *subject, uint64_t identity)
 {
 	const uint8_t *mad = subject->mad;

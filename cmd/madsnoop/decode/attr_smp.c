@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-// Subnet management attributes (IBA 14.2.5).
+/* Subnet management attributes (IBA 14.2.5). */
 #include "attribute.h"
 #include "libcommon/link_rate.h"
 #include "libcommon/topology.h"
@@ -70,11 +70,11 @@ static const char *speed2_words(uint64_t bits)
 		link_speed_decode((struct link_speed_bits){ .ext2 = (uint8_t)bits }));
 }
 
-// The reserved rows keep each field at its bit of PortInfoRecord's component mask.
+/* The reserved rows keep each field at its bit of PortInfoRecord's component mask. */
 const struct field port_info_fields[] = {
 	KEY("Mkey", 0, 8),
 	LIBRARY(IB_PORT_GID_PREFIX_F, IB_PORT_LINK_WIDTH_SUPPORTED_F),
-	// libibmad prints a warning for some values of this one.
+	/* libibmad prints a warning for some values of this one. */
 	WORDS("LinkWidthActive", 31, 0, 8, width_words),
 	LIBRARY(IB_PORT_LINK_SPEED_SUPPORTED_F, IB_PORT_MKEY_PROT_BITS_F),
 	RESERVED,
@@ -107,7 +107,7 @@ static const char *physical_state_words(uint32_t state)
 	return WORD_FROM(words, state);
 }
 
-// A switch has its capabilities on port 0 alone; on its other ports the masks read zero.
+/* A switch has its capabilities on port 0 alone; on its other ports the masks read zero. */
 static void say_link_rate(struct text *text, const uint8_t *info)
 {
 	const uint32_t capabilities = library_field(info, IB_PORT_CAPMASK_F);
@@ -123,7 +123,7 @@ static void say_link_rate(struct text *text, const uint8_t *info)
 	if (!width || speed == LINK_SPEED_UNKNOWN)
 		return;
 	say_words(text, " ", width, 0);
-	// Only Mellanox's own attribute tells these two apart.
+	/* Only Mellanox's own attribute tells these two apart. */
 	say_words(text, " ", speed == LINK_QDR ? "QDR/FDR10" : link_speed_name(speed), 0);
 }
 
@@ -149,7 +149,7 @@ void summarise_port_state(struct text *text, const uint8_t *port_info)
 	say_lids(text, port_info);
 }
 
-// The upper bits of the modifier say what the SM supports.
+/* The upper bits of the modifier say what the SM supports. */
 static void summarise_port(struct text *text, const struct subject *subject)
 {
 	say_uint(text, " port ", mad_attr_mod(subject->mad) & 0xff);
@@ -176,7 +176,7 @@ static void summarise_port_info(struct text *text, const struct subject *subject
 	say_lids(text, info);
 }
 
-// libibmad 44 has the HDR and NDR fields at the wrong offsets.
+/* libibmad 44 has the HDR and NDR fields at the wrong offsets. */
 const struct field port_info_extended_fields[] = {
 	LIBRARY(IB_PORT_EXT_FIRST_F, IB_PORT_EXT_LAST_F - 1),
 	HEX("HDRFECModeSupported", 14, 0, 16),
@@ -252,7 +252,7 @@ static void summarise_pkey_table(struct text *text, const struct subject *subjec
 {
 	say_uint(text, " port ", mad_attr_mod(subject->mad) >> 16);
 	summarise_block(text, subject);
-	// Most of a table is empty, so it is read four keys at a time.
+	/* Most of a table is empty, so it is read four keys at a time. */
 	for (size_t at = 0; subject->data && at < UMAD_LEN_SMP_DATA; at += 8)
 		for (uint64_t keys = load_be64(subject->data + at); keys; keys <<= 16)
 			if (keys >> 48 & 0x7fff)
@@ -270,7 +270,7 @@ static void summarise_sl_to_vl(struct text *text, const struct subject *subject)
 	say_uint(text, " to ", mad_attr_mod(subject->mad) & 0xff);
 }
 
-// Each entry is a VL in the upper byte and its weight in the lower.
+/* Each entry is a VL in the upper byte and its weight in the lower. */
 const struct field vl_arbitration_fields[] = {
 	LIST(FIELD_HEX, "Weights", 0, 16, 32),
 	END,
@@ -295,7 +295,7 @@ static void summarise_linear_table(struct text *text, const struct subject *subj
 	say_uint(text, "-", first + LIDS_PER_BLOCK - 1);
 }
 
-// Each entry is a LID, a valid bit, an LMC and a port.
+/* Each entry is a LID, a valid bit, an LMC and a port. */
 const struct field random_table_fields[] = {
 	LIST(FIELD_HEX, "Entries", 0, 32, 16),
 	END,
@@ -333,7 +333,7 @@ static const struct field led_info_fields[] = {
 	END,
 };
 
-// For the attributes whose layout is in neither libibmad nor rdma-core's headers.
+/* For the attributes whose layout is in neither libibmad nor rdma-core's headers. */
 static const struct field undecoded_fields[] = {
 	BYTES("Data", 0, UMAD_LEN_SMP_DATA),
 	END,

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-// Finds an attribute, and names the nodes in its summary.
+/* Finds an attribute, and names the nodes in its summary. */
 #include "attribute.h"
 
 #include "cmd/madsnoop/track/nodes.h"

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-// Puts a class's headers and an attribute's own description together.
+/* Puts a class's headers and an attribute's own description together. */
 #include "describe.h"
 
 #include "address.h"
@@ -33,7 +33,7 @@ const uint8_t *attribute_data(const struct sighting *sighting)
 	case UMAD_CLASS_BIS:
 	case UMAD_CLASS_CONG_MGMT:
 		return mad + CLASS_DATA_AT;
-	default: // only its vendor knows how long its header is
+	default: /* only its vendor knows how long its header is */
 		return NULL;
 	}
 }
@@ -67,7 +67,7 @@ static const char *rmpp_status_words(uint64_t status)
 	return WORD_FROM(words, status);
 }
 
-// The first segment gives the length of all payloads, each of which repeats the SA header.
+/* The first segment gives the length of all payloads, each of which repeats the SA header. */
 static void describe_table_size(struct text *text, const uint8_t *mad, struct rmpp rmpp)
 {
 	const uint64_t segments =
@@ -83,7 +83,7 @@ static void describe_table_size(struct text *text, const uint8_t *mad, struct rm
 	text_add(text, count == 1 ? " record" : " records");
 }
 
-// Returns whether the attribute is worth describing as well.
+/* Returns whether the attribute is worth describing as well. */
 static bool describe_transfer(struct text *text, const uint8_t *mad)
 {
 	const struct rmpp rmpp = mad_rmpp(mad);

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-// Prints fields.
+/* Prints fields. */
 #include "address.h"
 #include "layout.h"
 
@@ -25,7 +25,7 @@ static inline char *put_number(char *at, const struct field *field, uint64_t num
 	return put_uint(at, number);
 }
 
-// A key in a table may have been hidden in two parts, of which one was zero.
+/* A key in a table may have been hidden in two parts, of which one was zero. */
 static void print_key(struct text *text, const uint8_t *key, size_t size)
 {
 	for (size_t i = 0; i < size; i += 4) {
@@ -60,7 +60,7 @@ static void print_list(struct text *text, struct field field, const uint8_t *dat
 	for (unsigned int i = 0; i < field.repeat; i++) {
 		const unsigned int bit = field.bit + i * field.width;
 
-		// Forwarding tables and P_Key tables are most of a sweep.
+		/* Forwarding tables and P_Key tables are most of a sweep. */
 		at = put_number(at, &field,
 				field.width == 8  ? data[bit / 8] :
 				field.width == 16 ? load_be16(data + bit / 8) :
@@ -135,7 +135,7 @@ static bool is_json_number(const struct field *field)
 	       field->kind == FIELD_LIBRARY;
 }
 
-// Names are copied at their full size, which takes a few moves and no call. A number fits after.
+/* Names are copied at their full size, which takes a few moves and no call. A number fits after. */
 static inline char *put_key(const struct field_sink *sink, const struct flat_field *flat)
 {
 	char *at = text_reserve(sink->text, sizeof(sink->prefix) + sizeof(flat->key) + NUMBER_MAX);
@@ -217,7 +217,7 @@ void fields_begin(struct field_sink *sink, const char *title, uint32_t number)
 	text_char(text, '\n');
 }
 
-// NOLINTNEXTLINE(misc-no-recursion): as deep as variants nest
+/* NOLINTNEXTLINE(misc-no-recursion): as deep as variants nest */
 void fields_print(struct field_sink *sink, const struct field *rows, const uint8_t *data)
 {
 	for (const struct flat_field *flat = layout_of(sink->layouts, rows);
@@ -254,7 +254,7 @@ void fields_print_selected(struct layouts *layouts, struct text *text, const str
 {
 	for (const struct flat_field *flat = layout_of(layouts, rows);
 	     mask && flat->field.kind != FIELD_END; flat++) {
-		// Each element of a list has a bit of its own.
+		/* Each element of a list has a bit of its own. */
 		const unsigned int bits = flat->field.repeat ? flat->field.repeat : 1;
 		const uint64_t rest = bits < 64 ? mask >> bits : 0;
 

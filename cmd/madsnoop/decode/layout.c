@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-// Flattens field rows, once for each layout that is met.
+/* Flattens field rows, once for each layout that is met. */
 #include "layout.h"
 
 #include <assert.h>
@@ -38,14 +38,14 @@ void layouts_close(struct layouts *layouts)
 	free(layouts);
 }
 
-// LinkSpeedExtActive becomes link_speed_ext_active, and SMLid sm_lid.
+/* LinkSpeedExtActive becomes link_speed_ext_active, and SMLid sm_lid. */
 static void snake_case(char *key, size_t size, const char *name)
 {
 	const uint8_t *c = (const uint8_t *)name;
 	size_t length = 0;
 
 	for (size_t i = 0; c[i] && length + 2 < size; i++) {
-		// The last capital of a run starts a word, unless it is a plural: OperVLs.
+		/* The last capital of a run starts a word, unless it is a plural: OperVLs. */
 		const bool word = i && isupper(c[i]) && c[i - 1] != '_' &&
 				  (!isupper(c[i - 1]) ||
 				   (islower(c[i + 1]) && (c[i + 1] != 's' || c[i + 2])));
@@ -66,7 +66,7 @@ const struct phrase *library_words(struct layouts *layouts, enum MAD_FIELDS id, 
 		return phrase;
 	dumped[0] = '\0';
 	mad_dump_val(id, dumped, sizeof(dumped), &number);
-	// It puts each bit of a mask on a line of its own.
+	/* It puts each bit of a mask on a line of its own. */
 	for (char *word = strtok_r(dumped, " \t\n", &rest); word;
 	     word = strtok_r(NULL, " \t\n", &rest)) {
 		if (phrase->length)
@@ -129,7 +129,7 @@ static struct field describe(enum MAD_FIELDS id, uint16_t base)
 
 	memset(ones, 0xff, sizeof(ones));
 	mad_decode_field(ones, id, decoded);
-	assert(!decoded[1]); // one that is wider than a number needs a row of its own
+	assert(!decoded[1]); /* one that is wider than a number needs a row of its own */
 	field.width = (uint16_t)__builtin_popcountll(decoded[0]);
 	memset(ones, 0, sizeof(ones));
 	mad_encode_field(ones, id, decoded);
@@ -142,7 +142,7 @@ static struct field describe(enum MAD_FIELDS id, uint16_t base)
 	return field;
 }
 
-// NOLINTNEXTLINE(misc-no-recursion): as deep as the rows nest
+/* NOLINTNEXTLINE(misc-no-recursion): as deep as the rows nest */
 static void flatten(struct layout *layout, const struct field *row, uint16_t base,
 		    const char *prefix)
 {

@@ -1,12 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-// Names, from libibumad where it has one that people use.
+/* Names, from libibumad where it has one that people use. */
 #include "names.h"
 
 #include <infiniband/umad_str.h>
 
 #include "attribute.h"
 
-// libibumad gives "<unknown>" where we want NULL.
+/* libibumad gives "<unknown>" where we want NULL. */
 static const char *if_known(const char *name)
 {
 	return name[0] == '<' ? NULL : name;
@@ -90,7 +90,7 @@ void print_status(struct text *text, uint8_t class, uint16_t status)
 
 void print_send_status(struct text *text, int32_t status)
 {
-	// The values of enum ib_wc_status that a datagram can end with.
+	/* The values of enum ib_wc_status that a datagram can end with. */
 	static const char *const words[] = {
 		[1] = "local length error",	[2] = "local QP operation error",
 		[4] = "local protection error", [5] = "flushed",

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-// From a packet of InfiniBand, RoCE v1 or RoCE v2 to an event.
+/* From a packet of InfiniBand, RoCE v1 or RoCE v2 to an event. */
 #include "wire.h"
 
 #include <netinet/in.h>
@@ -10,7 +10,7 @@
 #include "libcommon/pcapng.h"
 #include "mad.h"
 
-// Each of these peels one header off the frame and notes what it says.
+/* Each of these peels one header off the frame and notes what it says. */
 
 static bool peel_network(struct frame *frame, struct mad_event *event)
 {
@@ -84,8 +84,10 @@ enum wire_result wire_decode(const struct packet *packet, struct mad_event *even
 		return WIRE_UNKNOWN_LINK;
 	if (frame.network == NETWORK_OTHER)
 		return WIRE_OTHER;
-	// In two parts, as gcc clears anything longer with a string instruction that is slow to
-	// start.
+	/*
+	 * In two parts, as gcc clears anything longer with a string instruction that is slow to
+	 * start.
+	 */
 	memset(event, 0, offsetof(struct mad_event, sgid));
 	memset(event->sgid, 0,
 	       offsetof(struct mad_event, device) + 1 - offsetof(struct mad_event, sgid));

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-// Turns a record of the BPF programs into a MAD event.
+/* Turns a record of the BPF programs into a MAD event. */
 #include "event.h"
 
 #include <infiniband/umad_sm.h>
@@ -20,7 +20,7 @@ static enum mad_event_kind kind_of(const struct live_record *record)
 	case LIVE_COMPLETED:
 		if (record->status == LIVE_STATUS_TIMEOUT)
 			return MAD_EVENT_TIMEOUT;
-		// A flush by the device has been reported as LIVE_FAILED instead.
+		/* A flush by the device has been reported as LIVE_FAILED instead. */
 		if (record->status == LIVE_STATUS_FLUSHED)
 			return MAD_EVENT_CANCEL;
 		break;
@@ -39,7 +39,9 @@ static bool has_ipv4_checksum(const uint8_t *header)
 	return sum % 0xffff == 0;
 }
 
-// When the device does not say, the first 20 bytes may be anything: ib_get_rdma_header_version().
+/*
+ * When the device does not say, the first 20 bytes may be anything: ib_get_rdma_header_version().
+ */
 static bool ends_in_ipv4(const struct live_envelope *envelope, bool is_roce)
 {
 	const uint8_t *grh = envelope->address.grh, *ipv4 = grh + GRH_SIZE - IPV4_SIZE;
@@ -83,7 +85,7 @@ static void read_route(const struct live_envelope *envelope, struct mad_event *e
 	}
 }
 
-// On a directed part of its route an SMP carries the permissive LID, whatever the port's own is.
+/* On a directed part of its route an SMP carries the permissive LID, whatever the port's own is. */
 static void set_lids(struct mad_event *event, uint16_t own, uint16_t peer)
 {
 	const bool sent = event->direction == MAD_DIRECTION_TX;

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-// Attaches the programs in bpf/, and says what each missing hook hides.
+/* Attaches the programs in bpf/, and says what each missing hook hides. */
 #include "hooks.h"
 
 #include <bpf/bpf.h>
@@ -12,9 +12,9 @@
 #include "libcommon/message.h"
 
 #ifdef __clang_analyzer__
-// The analyzer assumes that no system library frees its argument, and sees skeletons leak.
+/* The analyzer assumes that no system library frees its argument, and sees skeletons leak. */
 struct bpf_object_skeleton;
-// NOLINTNEXTLINE(readability-redundant-declaration)
+/* NOLINTNEXTLINE(readability-redundant-declaration) */
 void bpf_object__destroy_skeleton(struct bpf_object_skeleton *s)
 	__attribute__((ownership_takes(malloc, 1)));
 #endif
@@ -41,7 +41,7 @@ static bool attach(struct live_hooks *hooks, const struct bpf_program *program)
 	return bpf_program__autoload(program) && keep(hooks, bpf_program__attach(program));
 }
 
-// Several modules have a send_handler, and only a kprobe can name the module as well.
+/* Several modules have a send_handler, and only a kprobe can name the module as well. */
 static bool attach_in_module(struct live_hooks *hooks, const struct bpf_program *program,
 			     const char *module, const char *function)
 {
@@ -89,7 +89,9 @@ static const char *address_obstacle(void)
 	return "tracefs is not mounted; try mount -t tracefs none /sys/kernel/tracing";
 }
 
-// A tracepoint calls its programs in the order of attachment, so these come before the send hooks.
+/*
+ * A tracepoint calls its programs in the order of attachment, so these come before the send hooks.
+ */
 static void attach_addresses(struct live_hooks *hooks)
 {
 	static const char *const tracepoints[] = { "ib_mad_ib_send_mad", "ib_mad_send_done_resend",
@@ -130,7 +132,7 @@ static int attach_all(struct live_hooks *hooks)
 	return 0;
 }
 
-// One program whose function the compiler has inlined would fail the whole load.
+/* One program whose function the compiler has inlined would fail the whole load. */
 static void keep_if_traceable(struct bpf_program *program)
 {
 	const char *function = strchr(bpf_program__section_name(program), '/') + 1;
@@ -199,7 +201,7 @@ int live_hooks_ring_fd(const struct live_hooks *hooks)
 	return bpf_map__fd(hooks->skeleton->maps.records);
 }
 
-// The kernel skips a program that interrupts itself on one CPU.
+/* The kernel skips a program that interrupts itself on one CPU. */
 static uint64_t skipped_runs(const struct bpf_program *program)
 {
 	struct bpf_prog_info info = { 0 };

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-// Reads the BPF programs' records and hands them out as MAD events.
+/* Reads the BPF programs' records and hands them out as MAD events. */
 #include "live.h"
 
 #include <bpf/libbpf.h>
@@ -14,7 +14,7 @@
 #include "ports.h"
 #include "privilege.h"
 
-#define TOOK_ONE (-ENOSPC) // only an error makes libbpf stop before the ring is empty
+#define TOOK_ONE (-ENOSPC) /* only an error makes libbpf stop before the ring is empty */
 #define NAP_MS 20
 
 struct live {
@@ -23,9 +23,9 @@ struct live {
 	struct live_port_cache ports;
 	int64_t boot_time_ns;
 	bool stopped;
-	bool busy; // events have come since the last wait
+	bool busy; /* events have come since the last wait */
 	uint64_t skipped;
-	struct mad_event *event; // where the next record goes
+	struct mad_event *event; /* where the next record goes */
 };
 
 static int take_record(void *context, void *data, size_t size)
@@ -39,7 +39,7 @@ static int take_record(void *context, void *data, size_t size)
 	return TOOK_ONE;
 }
 
-// Follows steps of the wall clock, but not the jitter of reading it, which would blur latencies.
+/* Follows steps of the wall clock, but not the jitter of reading it, which would blur latencies. */
 static void follow_clock(struct live *live)
 {
 	const int64_t before = clock_ns(CLOCK_BOOTTIME);
@@ -100,8 +100,10 @@ int live_next(struct live *live, struct mad_event *event)
 	return live->stopped ? 0 : -EAGAIN;
 }
 
-// The kernel interrupts the sender's CPU to wake a reader that has caught up. A nap while traffic
-// lasts makes that once a batch, where it would be once a MAD.
+/*
+ * The kernel interrupts the sender's CPU to wake a reader that has caught up. A nap while traffic
+ * lasts makes that once a batch, where it would be once a MAD.
+ */
 void live_wait(struct live *live, int timeout_ms)
 {
 	struct pollfd ring = { .fd = live_hooks_ring_fd(live->hooks), .events = POLLIN };

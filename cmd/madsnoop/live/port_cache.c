@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-// Reads a port's link layer, LID and P_Keys from sysfs, at most once a second.
+/* Reads a port's link layer, LID and P_Keys from sysfs, at most once a second. */
 #include "port_cache.h"
 
 #include <fcntl.h>
@@ -18,7 +18,7 @@ struct live_cached_port {
 	char device[LIVE_DEVICE_SIZE];
 	uint8_t number;
 	uint16_t pkey_index;
-	int64_t expires_ns; // on CLOCK_BOOTTIME, as records are
+	int64_t expires_ns; /* on CLOCK_BOOTTIME, as records are */
 	struct live_port port;
 };
 
@@ -66,7 +66,7 @@ static struct live_cached_port *find_or_add(struct live_port_cache *cache,
 	*cached = (struct live_cached_port){
 		.number = envelope->port,
 		.pkey_index = envelope->pkey_index,
-		// If the device has already gone, LIDs are better left out than made up.
+		/* If the device has already gone, LIDs are better left out than made up. */
 		.port.is_roce = envelope->flags & LIVE_HAS_GRH,
 	};
 	memcpy(cached->device, envelope->device, LIVE_DEVICE_SIZE - 1);

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-// Lists this machine's ports, and checks those that a capture names.
+/* Lists this machine's ports, and checks those that a capture names. */
 #include "ports.h"
 
 #include <ctype.h>
@@ -25,7 +25,7 @@ static int open_port(int dir, const char *devices, const char *device, unsigned 
 	return fd;
 }
 
-// Channel adapters, switches and routers are types 1 to 3. iWARP, usNIC and EFA have no MADs.
+/* Channel adapters, switches and routers are types 1 to 3. iWARP, usNIC and EFA have no MADs. */
 static bool carries_mads(int dir, const char *devices, const char *device)
 {
 	char *path = xasprintf("%s/%s/node_type", devices, device);
@@ -101,7 +101,7 @@ int live_ports_choose(const char *const *interfaces, struct live_filter *filter)
 				    LIVE_INTERFACES_MAX);
 		parse_interface(interfaces[i], &filter->interfaces[filter->interface_count++]);
 	}
-	// Without ib_core there is no such folder, and attaching has the better message.
+	/* Without ib_core there is no such folder, and attaching has the better message. */
 	if (sysfs_list(AT_FDCWD, LIVE_DEVICES, &devices))
 		return 0;
 	for (size_t i = 0; i < filter->interface_count && !error; i++)
@@ -143,7 +143,7 @@ static const char *read_text(int dir, const char *path, char *text, size_t size)
 	return sysfs_read(dir, path, text, size) > 0 ? text : NULL;
 }
 
-// sysfs has "4: ACTIVE". A table has "Active", as the diags do.
+/* sysfs has "4: ACTIVE". A table has "Active", as the diags do. */
 static const char *state_name(char *text, bool for_table)
 {
 	text += strspn(text, "0123456789: ");

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-// Drops capabilities once the BPF programs are attached.
+/* Drops capabilities once the BPF programs are attached. */
 #include "privilege.h"
 
 #include <errno.h>
@@ -27,7 +27,7 @@ int drop_capabilities(bool keep_file_access)
 			cap_set_flag(kept, CAP_EFFECTIVE, 1, &file_access[i], CAP_SET);
 		}
 	}
-	// Without no_new_privs, uid 0 would get everything back from exec.
+	/* Without no_new_privs, uid 0 would get everything back from exec. */
 	if (!error && (cap_set_proc(kept) || prctl(PR_SET_NO_NEW_PRIVS, 1L, 0L, 0L, 0L)))
 		error = -errno;
 	cap_free(own);

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-// Queues events, and chooses between lines and records.
+/* Queues events, and chooses between lines and records. */
 #include "print.h"
 
 #include <stdlib.h>
@@ -64,7 +64,7 @@ void printer_format(struct printer *printer)
 
 int printer_write(struct printer *printer)
 {
-	// A message from the other thread flushes stdout first.
+	/* A message from the other thread flushes stdout first. */
 	flockfile(stdout);
 	if (printer->output)
 		output_flush(printer->output);

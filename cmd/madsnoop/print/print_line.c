@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-// One line an event, and the lines of -v and -x under it.
+/* One line an event, and the lines of -v and -x under it. */
 #include <sys/param.h>
 
 #include "cmd/madsnoop/decode/names.h"
@@ -168,7 +168,7 @@ static void print_hex(struct text *text, const struct mad_event *event)
 	}
 }
 
-// The middle of the line.
+/* The middle of the line. */
 void note_line(struct printer *printer, const struct subject *subject)
 {
 	const struct mad_event *event = &subject->sighting->event;
@@ -196,7 +196,7 @@ void print_line(struct printer *printer, const struct sighting *sighting, const 
 	print_time(printer, sighting);
 	print_capture_point(text, event);
 	text_bytes(text, notes, length);
-	// The CM's own IDs say more.
+	/* The CM's own IDs say more. */
 	if (mad_class(event->mad) != UMAD_CLASS_CM)
 		say_hex(text, ", tid ", mad_tid(event->mad), 0);
 	if (sighting->ends_request && sighting->waited_ns != NOT_TIMED) {

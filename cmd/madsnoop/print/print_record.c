@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-// An event as a record, for JSON, CSV and -o.
+/* An event as a record, for JSON, CSV and -o. */
 #include "cmd/madsnoop/decode/names.h"
 #include "cmd/madsnoop/track/nodes.h"
 #include "print.h"
@@ -130,7 +130,7 @@ static void note_node(struct text *notes, const struct subject *subject, enum en
 		text_char(notes, '\0');
 }
 
-// Three strings, any of which may be empty: the two nodes and the info.
+/* Three strings, any of which may be empty: the two nodes and the info. */
 void note_record(struct printer *printer, const struct subject *subject)
 {
 	note_node(&printer->notes, subject, END_SOURCE);

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-// A cache of titles.
+/* A cache of titles. */
 #include "title.h"
 
 static struct value word(const char *name, uint16_t number, int digits, char spare[NUMBER_NAME_MAX])
@@ -13,7 +13,7 @@ static void build_text(struct title *title, uint8_t class, uint8_t method)
 	struct text text = { 0 };
 
 	text_add(&text, title->class.text);
-	// Vendor and application classes share their names.
+	/* Vendor and application classes share their names. */
 	if (class_name(class) && !attributes_of(class))
 		say_hex(&text, " ", class, 2);
 	if (class != UMAD_CLASS_CM || method != UMAD_METHOD_SEND)

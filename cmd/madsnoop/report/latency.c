@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-// A sparse log-linear histogram: most peers have only a few distinct response times.
+/* A sparse log-linear histogram: most peers have only a few distinct response times. */
 #include "latency.h"
 
 #include <stdlib.h>
@@ -9,7 +9,7 @@
 #define STEPS (1U << STEP_BITS)
 #define COUNT_BITS 52
 #define COUNT_MASK ((1ULL << COUNT_BITS) - 1)
-// Ticks of 1/1024 microsecond, so that octaves end on whole microseconds.
+/* Ticks of 1/1024 microsecond, so that octaves end on whole microseconds. */
 #define TICKS_PER_US 1024
 
 static uint64_t bucket_of(int64_t ns)

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-// Learns paths from the SA's answers. Bad news is noted by address, and applied in one pass.
+/* Learns paths from the SA's answers. Bad news is noted by address, and applied in one pass. */
 #include "paths.h"
 
 #include "cmd/madsnoop/decode/cm.h"
@@ -21,8 +21,8 @@ struct path {
 	uint8_t sl, mtu, rate;
 	enum staleness staleness;
 	uint64_t asked;
-	uint64_t tid;	   // of the last answer
-	uint64_t sequence; // the count of events at that answer; clocks may run backwards
+	uint64_t tid;	   /* of the last answer */
+	uint64_t sequence; /* the count of events at that answer; clocks may run backwards */
 	int64_t time_ns, latency_ns;
 };
 
@@ -45,7 +45,7 @@ void paths_close(struct paths *paths)
 	table_clear(&paths->last_tries);
 }
 
-// What a doubt can be about: two GIDs, one GID, or two LIDs, of which the source may be unknown.
+/* What a doubt can be about: two GIDs, one GID, or two LIDs, of which the source may be unknown. */
 
 static struct key about_gids(const uint8_t *source, const uint8_t *destination)
 {
@@ -97,7 +97,7 @@ static void learn_path(struct paths *paths, const struct sighting *sighting, con
 
 	key.high ^= pkey & PKEY_BASE;
 	path = table_get(&paths->paths, key);
-	// An answer may list several paths between two ports, the preferred one first.
+	/* An answer may list several paths between two ports, the preferred one first. */
 	if (path->asked && path->tid == tid &&
 	    (sighting->records.first || path->sequence == paths->events || !sighting->is_reply))
 		return;
@@ -133,7 +133,7 @@ static void add_from_sa(struct paths *paths, const struct sighting *sighting)
 		learn_path(paths, sighting, records->data + (size_t)i * records->stride);
 }
 
-// A wire shows no timeouts. There the REQ's last try stands for one, unless an answer follows.
+/* A wire shows no timeouts. There the REQ's last try stands for one, unless an answer follows. */
 static void add_from_cm(struct paths *paths, const struct sighting *sighting)
 {
 	const struct mad_event *event = &sighting->event;

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-// Sends a report to stdout or to a file, once or round after round.
+/* Sends a report to stdout or to a file, once or round after round. */
 #include "report.h"
 
 #include <inttypes.h>
@@ -50,7 +50,7 @@ void report_add(struct report *report, const struct sighting *sighting)
 		paths_add(&report->paths, sighting);
 }
 
-// As in top, a table that repeats on a terminal shows the rows that fit.
+/* As in top, a table that repeats on a terminal shows the rows that fit. */
 static size_t row_limit(const struct report_options *options, FILE *stream, size_t lines_used)
 {
 	struct winsize window;

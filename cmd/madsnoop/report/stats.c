@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-// Counts exchanges.
+/* Counts exchanges. */
 #include "stats.h"
 
 #include <stdlib.h>
@@ -25,7 +25,7 @@ void stats_close(struct stats *stats)
 	free(stats->row_of_request);
 }
 
-// One host's peer is the far end. On a wire it is the end that is not the manager.
+/* One host's peer is the far end. On a wire it is the end that is not the manager. */
 static void choose_peer(struct stats_subject *subject, const struct sighting *sighting,
 			bool from_requester)
 {
@@ -49,7 +49,7 @@ static uint8_t request_method(uint8_t method)
 						    method & (uint8_t)~UMAD_METHOD_RESP_MASK;
 }
 
-// An exchange counts under its request, where that was seen.
+/* An exchange counts under its request, where that was seen. */
 static struct stats_subject subject_of(enum stats_by by, const struct sighting *sighting,
 				       const struct request *asked, bool from_requester)
 {
@@ -103,7 +103,7 @@ static struct stats_row *row_of(struct stats *stats, const struct sighting *sigh
 	row = table_find(&stats->rows, key_of(stats->by, &subject));
 	if (row)
 		return row;
-	// Waiting requests point at rows, so none may be evicted.
+	/* Waiting requests point at rows, so none may be evicted. */
 	if (stats->rows.count >= STATS_ROWS_MAX - 1) {
 		subject = (struct stats_subject){ .is_rest = true };
 		stats->overflowed = true;
@@ -160,7 +160,7 @@ void stats_add(struct stats *stats, const struct sighting *sighting)
 	const struct mad_event *event = &sighting->event;
 	const struct request *asked = request_of(sighting);
 	const bool from_requester = !sighting->is_reply && !mad_is_response(event->mad);
-	// A copy of a reply that was already counted is no second error.
+	/* A copy of a reply that was already counted is no second error. */
 	const bool is_news = sighting->ends_request || !asked || !mad_event_is_packet(event);
 	struct stats_row *row;
 
@@ -186,13 +186,13 @@ static void merge_row(struct stats_row *into, const struct stats_row *from)
 	latencies_merge(&into->latencies, &from->latencies);
 }
 
-// Of a node's addresses, the one to show: a LID, or else the shortest route.
+/* Of a node's addresses, the one to show: a LID, or else the shortest route. */
 static bool is_plainer(const struct address *a, const struct address *b)
 {
 	return a->kind != b->kind ? a->kind < b->kind : a->hops < b->hops;
 }
 
-// Requests that got no answer are worst, then errors, then the most time spent waiting.
+/* Requests that got no answer are worst, then errors, then the most time spent waiting. */
 static int compare_rows(const void *left, const void *right)
 {
 	const struct stats_row *rows[] = { *(struct stats_row *const *)left,

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-// The statistics as Prometheus metrics.
+/* The statistics as Prometheus metrics. */
 #include <stdlib.h>
 
 #include "libcommon/prometheus.h"
@@ -8,8 +8,10 @@
 #define LATENCY "madsnoop_latency_seconds"
 #define LABELS_MAX (STATS_FIRST_TALLY + 1)
 
-// A row's labels, with room for one more. Two ports can reach different nodes at one LID, and
-// rows that would then look alike must not repeat a series.
+/*
+ * A row's labels, with room for one more. Two ports can reach different nodes at one LID, and
+ * rows that would then look alike must not repeat a series.
+ */
 static size_t labels_of(struct stats_view *view, size_t index, const uint32_t *twins,
 			struct label labels[LABELS_MAX + 1])
 {
@@ -22,7 +24,7 @@ static size_t labels_of(struct stats_view *view, size_t index, const uint32_t *t
 	return LABELS_MAX;
 }
 
-// Numbers the rows that have the same labels, from zero, in the order they were first seen.
+/* Numbers the rows that have the same labels, from zero, in the order they were first seen. */
 static uint32_t *number_twins(struct stats_view *view)
 {
 	const size_t count = view->summary.count;
@@ -63,7 +65,7 @@ static void print_rejects(struct text *text, const struct stats_row *row, struct
 	}
 }
 
-// A bucket for every other octave, from 4 us to 17 s.
+/* A bucket for every other octave, from 4 us to 17 s. */
 static void print_latency(struct text *text, const struct stats_row *row, struct label *labels,
 			  size_t count)
 {
@@ -93,7 +95,7 @@ void stats_print_prometheus(struct stats_view *view, uint64_t lost, uint64_t evi
 	static const struct {
 		const char *name, *type, *help;
 		void (*print)(struct text *text, const struct stats_row *row, struct label *labels,
-			      size_t count); // NULL for the tally of that index
+			      size_t count); /* NULL for the tally of that index */
 	} metrics[] = {
 		[TALLY_REQUESTS] = { "madsnoop_requests_total", "counter",
 				     "Requests, without retries." },

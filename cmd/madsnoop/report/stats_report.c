@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-// The statistics as records, and as text for people.
+/* The statistics as records, and as text for people. */
 #include "stats_report.h"
 
 #include <inttypes.h>
@@ -106,7 +106,7 @@ static void fill_subject(struct stats_view *view, const struct stats_subject *su
 		row->values[STATS_PID] = value_if(subject->has_process, value_uint(subject->pid));
 		row->values[STATS_COMM] = value_if(subject->has_process, value_text(subject->comm));
 	} else {
-		// Vendor and application classes share their names, so they go by number.
+		/* Vendor and application classes share their names, so they go by number. */
 		row->values[STATS_CLASS] = value_text(name_or_number(
 			attributes_of(class) ? class_name(class) : NULL, class, 2, row->spare[0]));
 		row->values[STATS_METHOD] = value_text(name_or_number(
@@ -177,7 +177,7 @@ static uint64_t busy_score(const struct stats_row *row)
 	return row->subject.is_client ? 0 : row->tallies[TALLY_REQUESTS];
 }
 
-// The time that a client waits is not its own doing.
+/* The time that a client waits is not its own doing. */
 static uint64_t slow_score(const struct stats_row *row)
 {
 	if (row->subject.is_client || !row->latencies.count)
@@ -195,7 +195,7 @@ size_t stats_print_culprits(struct stats_view *view, FILE *stream)
 	static const struct {
 		const char *label;
 		uint64_t (*score)(const struct stats_row *row);
-		enum stats_column column; // what to show; STATS_CLASS for the score itself
+		enum stats_column column; /* what to show; STATS_CLASS for the score itself */
 		const char *unit;
 	} charges[] = {
 		{ "top client: ", client_score, STATS_CLASS, " asked" },

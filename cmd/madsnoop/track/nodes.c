@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-// Finds nodes and their names.
+/* Finds nodes and their names. */
 #include <errno.h>
 #include <stdlib.h>
 
@@ -97,7 +97,7 @@ uint64_t nodes_with_port(const struct nodes *nodes, uint64_t port_guid)
 
 	if (index != GUID_MAP_NONE)
 		return nodes->topology.nodes[index].guid;
-	// A name map may list the GUID, though we know no node for it.
+	/* A name map may list the GUID, though we know no node for it. */
 	return node ? *node : port_guid;
 }
 
@@ -119,7 +119,7 @@ static uint64_t cabled_to(const struct topology *topology, uint64_t node, uint8_
 	return peer == TOPO_NONE ? 0 : topology->nodes[topology->ports[peer].node].guid;
 }
 
-// Nothing has shown where the route starts, so take the file's word, and say so.
+/* Nothing has shown where the route starts, so take the file's word, and say so. */
 static uint64_t presumed_start(struct nodes *nodes, const struct address *route)
 {
 	const struct topology *topology = &nodes->topology;
@@ -140,7 +140,7 @@ static uint64_t presumed_start(struct nodes *nodes, const struct address *route)
 	return node;
 }
 
-// Goes back to the last node that the traffic has shown, then on along the file's cables.
+/* Goes back to the last node that the traffic has shown, then on along the file's cables. */
 static uint64_t follow_route(struct nodes *nodes, const struct address *route, uint8_t hops)
 {
 	struct address start = *route;

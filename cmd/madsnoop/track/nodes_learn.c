@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-// Learns nodes from the discovery traffic of subnet managers and the diags, and from the SA.
+/* Learns nodes from the discovery traffic of subnet managers and the diags, and from the SA. */
 #include <fcntl.h>
 #include <stdlib.h>
 
@@ -29,10 +29,10 @@ static uint64_t learn_node_info(struct nodes *nodes, const uint8_t *info)
 	const uint64_t port = library_field64(info, IB_NODE_PORT_GUID_F);
 	const struct learned_node *known = table_find(&nodes->learned, (struct key){ 0, node });
 
-	// A switch is met once for each of its cables, and is news only the first time.
+	/* A switch is met once for each of its cables, and is news only the first time. */
 	if (!known || !known->type)
 		learned_node(nodes, node)->type = (uint8_t)library_field(info, IB_NODE_TYPE_F);
-	if (port != node) // a GUID that is not listed stands for itself
+	if (port != node) /* a GUID that is not listed stands for itself */
 		set_node(nodes, &nodes->ports, (struct key){ 0, port }, node);
 	return node;
 }
@@ -64,7 +64,7 @@ static void learn_lids(struct nodes *nodes, const struct mad_event *event,
 	const uint64_t node = nodes_at(nodes, source).node;
 	uint32_t end;
 
-	// The LID fields of a switch's outer ports mean nothing.
+	/* The LID fields of a switch's outer ports mean nothing. */
 	if (!node || (mad_attr_mod(event->mad) & 0xff && !is_end_node(nodes, node)))
 		return;
 	end = first + (1U << library_field(info, IB_PORT_LMC_F));
@@ -88,7 +88,9 @@ static void learn_from_smp(struct nodes *nodes, const struct sighting *sighting)
 		set_node(nodes, &nodes->addresses, address_key(&source),
 			 learn_node_info(nodes, data));
 	} else {
-		// Only NodeInfo proves who is there. With no file to go by, a made-up GUID will do.
+		/*
+		 * Only NodeInfo proves who is there. With no file to go by, a made-up GUID will do.
+		 */
 		node = table_get(&nodes->addresses, address_key(&source));
 		if (!*node && !nodes->topology.node_count) {
 			*node = hash_mix(address_key(&source).high, address_key(&source).low);
@@ -115,7 +117,7 @@ static void learn_from_sa(struct nodes *nodes, const struct sighting *sighting)
 	}
 }
 
-// The file has "0002:c903:0000:1234".
+/* The file has "0002:c903:0000:1234". */
 static uint64_t guid_of_device(const char *device)
 {
 	char *path = xasprintf("/sys/class/infiniband/%s/node_guid", device);
@@ -128,7 +130,7 @@ static uint64_t guid_of_device(const char *device)
 	return load_be64(address + 8);
 }
 
-// A live device has a GUID, and in smaagent's captures the device is the node's description.
+/* A live device has a GUID, and in smaagent's captures the device is the node's description. */
 static void learn_start(struct nodes *nodes, const struct sighting *sighting)
 {
 	const struct address start = { .kind = ADDRESS_ROUTE, .scope = sighting->origin };

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-// A table of the requests that wait, and a short one of those just answered.
+/* A table of the requests that wait, and a short one of those just answered. */
 #include "pairing.h"
 
 #include <stdlib.h>
@@ -7,17 +7,17 @@
 #include "cmd/madsnoop/decode/address.h"
 #include "cmd/madsnoop/decode/cm.h"
 
-// A request may be repeated after its reply, if that was lost on the way.
+/* A request may be repeated after its reply, if that was lost on the way. */
 #define ANSWERED_MAX 1024
 #define ANSWERED_FOR_NS (10 * NS_PER_S)
-// No client waits this long: a longer time means that the clock was stepped.
+/* No client waits this long: a longer time means that the clock was stepped. */
 #define WAIT_MAX_NS (600 * NS_PER_S)
 
 struct pairing {
 	struct table waiting, answered;
 };
 
-// What a MAD is to an exchange. For the CM, message is the request that began it.
+/* What a MAD is to an exchange. For the CM, message is the request that began it. */
 struct part {
 	bool applies;
 	uint16_t message;
@@ -86,7 +86,7 @@ static struct part as_cm_reply(const uint8_t *mad)
 	}
 }
 
-// IDs are unique only on the host that chose them, so the key has the requester's address too.
+/* IDs are unique only on the host that chose them, so the key has the requester's address too. */
 static struct key key_of(const struct mad_event *event, struct part part, enum end requester)
 {
 	const bool source = requester == END_SOURCE;
@@ -97,7 +97,7 @@ static struct key key_of(const struct mad_event *event, struct part part, enum e
 	if (is_host_view(event) && source == (event->direction == MAD_DIRECTION_TX))
 		address = 0;
 	else if (mad_is_directed(event->mad))
-		address = 1; // the LIDs differ from hop to hop
+		address = 1; /* the LIDs differ from hop to hop */
 	else if (lid && lid != UINT16_MAX)
 		address = (uint64_t)lid << 1;
 	else
@@ -153,7 +153,7 @@ static bool repeats(const struct mad_event *event, const struct request *request
 	if (!request || request->attr_id != mad_attr_id(mad) ||
 	    request->method != mad_method(mad) || request->attr_mod != mad_attr_mod(mad))
 		return false;
-	// Whoever watches the sender is told of its retries.
+	/* Whoever watches the sender is told of its retries. */
 	if (is_host_view(event) && event->direction == MAD_DIRECTION_TX)
 		return event->kind == MAD_EVENT_RETRY;
 	return is_within(event->time_ns - request->last_ns, limit_ns);
@@ -163,7 +163,7 @@ static void add_repeat(struct sighting *sighting, struct request *request)
 {
 	struct mad_event *event = &sighting->event;
 
-	// A capture of both ends of a link has each packet twice, once in each direction.
+	/* A capture of both ends of a link has each packet twice, once in each direction. */
 	if (request->direction == event->direction) {
 		request->last_ns = event->time_ns;
 		request->retries += request->retries < UINT16_MAX;

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-// Keeps the start of a record until the segment with the rest of it comes.
+/* Keeps the start of a record until the segment with the rest of it comes. */
 #include "sa_tables.h"
 
 #include <stdlib.h>
@@ -9,12 +9,12 @@
 #include "table.h"
 
 #define TRANSFERS_MAX 4096
-// Each segment's payload repeats the SA header before its share of the table.
+/* Each segment's payload repeats the SA header before its share of the table. */
 #define SA_HEADER_SIZE (UMAD_LEN_RMPP_DATA - UMAD_LEN_SA_DATA)
 
 struct transfer {
-	uint32_t first_segment, next_segment; // of the run that was seen without a gap
-	uint8_t tail[SA_STRIDE_MAX];	      // the last bytes so far
+	uint32_t first_segment, next_segment; /* of the run that was seen without a gap */
+	uint8_t tail[SA_STRIDE_MAX];	      /* the last bytes so far */
 };
 
 struct sa_tables {
@@ -35,7 +35,7 @@ void sa_tables_close(struct sa_tables *tables)
 	free(tables);
 }
 
-// Puts the earlier bytes before the segment, and returns the first segment that they go back to.
+/* Puts the earlier bytes before the segment, and returns the first segment that they go back to. */
 static uint32_t join_tail(struct sa_tables *tables, const struct mad_event *event, struct rmpp rmpp,
 			  struct sa_window *window)
 {
@@ -97,7 +97,7 @@ void sa_tables_add(struct sa_tables *tables, struct sighting *sighting, struct s
 		if (mad_event_is_packet(event))
 			sighting->records = cut_segment(tables, event, rmpp, window);
 	} else if (rmpp.type == RMPP_NONE || (rmpp.type == RMPP_DATA && rmpp.flags & RMPP_FIRST)) {
-		// Without RMPP, a table that has no stride is empty.
+		/* Without RMPP, a table that has no stride is empty. */
 		if (mad_method(mad) != UMAD_SA_METHOD_GET_TABLE_RESP || sa_stride(mad))
 			sighting->records =
 				(struct records){ mad + SA_DATA_AT, 1, UMAD_LEN_SA_DATA };

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-// What counts as an error.
+/* What counts as an error. */
 #include "sighting.h"
 
 #include "cmd/madsnoop/decode/cm.h"
@@ -15,6 +15,6 @@ bool event_is_error(const struct mad_event *event)
 		return true;
 	if (mad_class(mad) == UMAD_CLASS_CM && cm_is_refusal(mad))
 		return true;
-	// An ACK repeats the header, status and all, of the segment that it acknowledges.
+	/* An ACK repeats the header, status and all, of the segment that it acknowledges. */
 	return rmpp != RMPP_ACK && mad_is_response(mad) && mad_status(mad);
 }

@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-// Chained hashing in one array of slots, which are also linked in a ring by age.
+/* Chained hashing in one array of slots, which are also linked in a ring by age. */
 #include "table.h"
 
 #include <stdlib.h>
 #include <sys/param.h>
 
-// Slot 0 holds no entry: it ends chains, and joins the two ends of the ring.
+/* Slot 0 holds no entry: it ends chains, and joins the two ends of the ring. */
 struct slot {
 	struct key key;
 	uint32_t id, chain, older, newer;
@@ -51,7 +51,7 @@ static const struct slot *slot_of(const void *entry)
 	return (const struct slot *)((const uint8_t *)entry - offsetof(struct slot, entry));
 }
 
-// There are four buckets a slot, so that most chains are empty.
+/* There are four buckets a slot, so that most chains are empty. */
 static uint32_t *bucket_of(const struct table *table, struct key key)
 {
 	return &table->buckets[hash_key(key) & (4 * table->capacity - 1)];
@@ -77,7 +77,7 @@ static void chain(struct table *table, struct slot *slot)
 	*bucket = slot->id;
 }
 
-// Only when no slot is free, so that all of them hold entries.
+/* Only when no slot is free, so that all of them hold entries. */
 static void grow(struct table *table)
 {
 	table->capacity = table->capacity ? 2 * table->capacity : 16;

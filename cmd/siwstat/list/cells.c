@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-// Groups of columns that several listings have: the owner, and the TCP connection.
+/* Groups of columns that several listings have: the owner, and the TCP connection. */
 #include "cells.h"
 
 void fill_owner(struct row *row, size_t first, const struct owner *owner)

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-// siwstat cep: each connection endpoint, with listeners and handshakes that have stalled.
+/* siwstat cep: each connection endpoint, with listeners and handshakes that have stalled. */
 #include "cells.h"
 #include "cmd/siwstat/commands.h"
 

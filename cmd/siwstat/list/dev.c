@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-// siwstat dev: each siw device, its link and its object counts.
+/* siwstat dev: each siw device, its link and its object counts. */
 #include "cmd/siwstat/commands.h"
 #include "listing.h"
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-// What the commands that list objects share: options, columns, sorting and --watch.
+/* What the commands that list objects share: options, columns, sorting and --watch. */
 #include "listing.h"
 
 #include <stdlib.h>

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-// siwstat mr: each memory region, with its owner.
+/* siwstat mr: each memory region, with its owner. */
 #include "cells.h"
 #include "cmd/siwstat/commands.h"
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-// Sorts the objects of a listing by the values of its columns.
+/* Sorts the objects of a listing by the values of its columns. */
 #include "order.h"
 
 #include <stdlib.h>

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-// siwstat qp: each queue pair, with its owner and its TCP connection.
+/* siwstat qp: each queue pair, with its owner and its TCP connection. */
 #include "cells.h"
 #include "cmd/siwstat/commands.h"
 

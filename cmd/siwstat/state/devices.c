@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-// Finds the siw devices, and reads their links and object counts.
+/* Finds the siw devices, and reads their links and object counts. */
 #include "devices.h"
 
 #include <fcntl.h>

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-// Reads siw's own state while the kernel answers our netlink requests. It changes nothing.
+/* Reads siw's own state while the kernel answers our netlink requests. It changes nothing. */
 #include <linux/types.h>
 
 #include <linux/bpf.h>

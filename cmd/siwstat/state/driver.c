@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-// Loads the BPF programs that read siw's own state, and collects what they report.
+/* Loads the BPF programs that read siw's own state, and collects what they report. */
 #include "driver.h"
 
 #include <errno.h>

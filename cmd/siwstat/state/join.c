@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-// Ties QPs, cm_ids, the driver's CEPs and TCP sockets together. Does no I/O.
+/* Ties QPs, cm_ids, the driver's CEPs and TCP sockets together. Does no I/O. */
 #include "join.h"
 
 #include "cmd/siwstat/wire/startup.h"

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-// Reads a device's QPs, MRs and cm_ids from netlink into a snapshot.
+/* Reads a device's QPs, MRs and cm_ids from netlink into a snapshot. */
 #include "objects.h"
 
 #include "libcommon/util.h"

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-// The threads and kernel modules that own objects. Reads /proc once for each thread.
+/* The threads and kernel modules that own objects. Reads /proc once for each thread. */
 #include "owners.h"
 
 #include <fcntl.h>

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-// Lists one kind of RDMA object of a device, each once, while others come and go.
+/* Lists one kind of RDMA object of a device, each once, while others come and go. */
 #include "restrack.h"
 
 #include <errno.h>

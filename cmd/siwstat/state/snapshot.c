@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-// What is known of the siw devices and their objects at one moment.
+/* What is known of the siw devices and their objects at one moment. */
 #include "snapshot.h"
 
 #include <stdlib.h>

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-// Lists TCP sockets and their health through sock_diag.
+/* Lists TCP sockets and their health through sock_diag. */
 #include "sockets.h"
 
 #include <errno.h>

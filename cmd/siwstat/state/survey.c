@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-// Takes snapshots: decides which sources to ask, in which order, and reports failures.
+/* Takes snapshots: decides which sources to ask, in which order, and reports failures. */
 #include "survey.h"
 
 #include <errno.h>

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-// The columns of a trace, and their values for one frame.
+/* The columns of a trace, and their values for one frame. */
 #include "fields.h"
 
 #include <ctype.h>

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-// Finds the QPs of this machine that a live connection belongs to.
+/* Finds the QPs of this machine that a live connection belongs to. */
 #include "local_qp.h"
 
 #include <stdlib.h>

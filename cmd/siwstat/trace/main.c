@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-// siwstat-trace: the program that siwstat runs for its trace command.
+/* siwstat-trace: the program that siwstat runs for its trace command. */
 #include "cmd/siwstat/commands.h"
 #include "libcommon/cli.h"
 

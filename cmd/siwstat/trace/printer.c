@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-// Prints each frame of a trace: as a line of text, as JSON, or as chosen columns.
+/* Prints each frame of a trace: as a line of text, as JSON, or as chosen columns. */
 #include "printer.h"
 
 #include <stdlib.h>

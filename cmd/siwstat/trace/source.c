@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-// Where a trace's packets come from: a capture file, or an interface through libpcap.
+/* Where a trace's packets come from: a capture file, or an interface through libpcap. */
 #include "source.h"
 
 #include <errno.h>

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-// trace --stats: one record for each connection.
+/* trace --stats: one record for each connection. */
 #include "stats.h"
 
 enum {

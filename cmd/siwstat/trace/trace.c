@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-// siwstat trace: MPA, DDP and RDMAP headers, live or from a capture.
+/* siwstat trace: MPA, DDP and RDMAP headers, live or from a capture. */
 #include <errno.h>
 #include <inttypes.h>
 #include <stdlib.h>

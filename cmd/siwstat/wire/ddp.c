@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-// Decodes DDP and RDMAP headers (RFC 5041 §4, RFC 5040 §4, RFC 7306).
+/* Decodes DDP and RDMAP headers (RFC 5041 §4, RFC 5040 §4, RFC 7306). */
 #include "ddp.h"
 
 #include "libcommon/util.h"

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-// Reads one FPDU from bytes that come in any pieces (RFC 5044 §4).
+/* Reads one FPDU from bytes that come in any pieces (RFC 5044 §4). */
 #include "fpdu.h"
 
 #include <isa-l/crc.h>

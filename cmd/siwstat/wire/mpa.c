@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-// Turns the two byte streams of a TCP connection into MPA frames (RFC 5044, RFC 6581).
+/* Turns the two byte streams of a TCP connection into MPA frames (RFC 5044, RFC 6581). */
 #include "mpa.h"
 
 #include <errno.h>

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-// Finds where an FPDU starts when a capture begins, or resumes, in the middle of a stream.
+/* Finds where an FPDU starts when a capture begins, or resumes, in the middle of a stream. */
 #include "resync.h"
 
 #include <string.h>

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-// Decodes the MPA Request and Reply frames that open a connection (RFC 5044 §7.1).
+/* Decodes the MPA Request and Reply frames that open a connection (RFC 5044 §7.1). */
 #include "startup.h"
 
 #include <string.h>

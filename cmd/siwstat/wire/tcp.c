@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-// Puts one direction of a TCP connection back in order.
+/* Puts one direction of a TCP connection back in order. */
 #include "tcp.h"
 
 #include <errno.h>

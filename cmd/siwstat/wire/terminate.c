@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-// Decodes Terminate headers, in the RFC's layout and in siw's, and words their causes.
+/* Decodes Terminate headers, in the RFC's layout and in siw's, and words their causes. */
 #include "terminate.h"
 
 #include <stdio.h>

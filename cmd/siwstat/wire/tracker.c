@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-// Follows every TCP connection in a capture, and reports the MPA frames in them.
+/* Follows every TCP connection in a capture, and reports the MPA frames in them. */
 #include "tracker.h"
 
 #include <errno.h>

@@ -1,8 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-// Joins a virtual HCA to the wires of its ports.
-//
-// One thread reads the kernel and one for each port reads the fabric. Only the latter can block
-// on a write, so the kernel's local requests are answered however full its receive queues are.
+/*
+ * Joins a virtual HCA to the wires of its ports.
+ *
+ * One thread reads the kernel and one for each port reads the fabric. Only the latter can block
+ * on a write, so the kernel's local requests are answered however full its receive queues are.
+ */
 #include "bridge.h"
 
 #include <errno.h>

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-// The fabric's ports and packets in the terms of the vhca module, and back.
+/* The fabric's ports and packets in the terms of the vhca module, and back. */
 #include "frames.h"
 
 #include "cmd/smaagent/fabric/attributes.h"

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-// The language of `smaagent ctl`: its words, its table of commands, and their arguments.
+/* The language of `smaagent ctl`: its words, its table of commands, and their arguments. */
 #include <errno.h>
 #include <strings.h>
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-// Follows a request and its response through the fabric, without sending them.
+/* Follows a request and its response through the fabric, without sending them. */
 #include "explain.h"
 
 #include <errno.h>

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-// ctl's commands for loss, failure and delay.
+/* ctl's commands for loss, failure and delay. */
 #include <strings.h>
 
 #include "cmd/smaagent/fabric/faults.h"

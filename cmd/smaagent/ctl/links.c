@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-// ctl's commands for cables.
+/* ctl's commands for cables. */
 #include "cmd/smaagent/fabric/link.h"
 #include "cmd/smaagent/fabric/timers.h"
 #include "verbs.h"

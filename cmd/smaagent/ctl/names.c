@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-// Finds the node or port that a user names.
+/* Finds the node or port that a user names. */
 #include "names.h"
 
 #include <errno.h>

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-// ctl's commands for nodes, their programs and their counters.
+/* ctl's commands for nodes, their programs and their counters. */
 #include <math.h>
 #include <strings.h>
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-// Whether the subnet managers have caught up with a fabric's changes.
+/* Whether the subnet managers have caught up with a fabric's changes. */
 #include "settled.h"
 
 #include <stdlib.h>

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-// Who receives a MAD: registration and matching, by the rules of the kernel's ib_mad.
+/* Who receives a MAD: registration and matching, by the rules of the kernel's ib_mad. */
 #include "agents.h"
 
 #include <errno.h>

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-// From a topology to a live fabric, and back.
+/* From a topology to a live fabric, and back. */
 #include "build.h"
 
 #include <string.h>

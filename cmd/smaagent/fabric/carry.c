@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-// Moves a packet across the fabric, by directed route or by the switches' forwarding tables.
+/* Moves a packet across the fabric, by directed route or by the switches' forwarding tables. */
 #include "carry.h"
 
 #include "faults.h"

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-// Counts of what a fabric has now.
+/* Counts of what a fabric has now. */
 #include "census.h"
 
 #include "issm.h"

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-// A port's performance counters.
+/* A port's performance counters. */
 #include "counters.h"
 
 #include <string.h>

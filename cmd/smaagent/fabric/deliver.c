@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-// Sends a packet and sees it through: to a node's own agents and back, or to a program.
+/* Sends a packet and sees it through: to a node's own agents and back, or to a program. */
 #include "deliver.h"
 
 #include "agents.h"

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-// A process's side of its attachment: its slot, and the packets that are not yet due.
+/* A process's side of its attachment: its slot, and the packets that are not yet due. */
 #include "endpoint.h"
 
 #include <errno.h>

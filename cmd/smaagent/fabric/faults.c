@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-// Loss, failure, latency and queue limits, as `smaagent ctl` sets them.
+/* Loss, failure, latency and queue limits, as `smaagent ctl` sets them. */
 #include "faults.h"
 
 #include <errno.h>

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-// Finds nodes by name and ports by LID.
+/* Finds nodes by name and ports by LID. */
 #include "index.h"
 
 #include <ctype.h>

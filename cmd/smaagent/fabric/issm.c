@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-// IsSM, which is set while a program holds the port's issm file open.
+/* IsSM, which is set while a program holds the port's issm file open. */
 #include "issm.h"
 
 #include <errno.h>

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-// The physical layer: training, and what follows when a link goes up or down.
+/* The physical layer: training, and what follows when a link goes up or down. */
 #include "link.h"
 
 #include <string.h>

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-// The performance management agent (IBA 16.1).
+/* The performance management agent (IBA 16.1). */
 #include "pma.h"
 
 #include <string.h>

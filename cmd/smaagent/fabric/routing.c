@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-// What stands in for an SM under --routed: LIDs, Active ports and shortest paths.
+/* What stands in for an SM under --routed: LIDs, Active ports and shortest paths. */
 #include "routing.h"
 
 #include <errno.h>

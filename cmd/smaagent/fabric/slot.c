@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-// The fabric's side of an attached process: its inbox, its doorbell, and its end.
+/* The fabric's side of an attached process: its inbox, its doorbell, and its end. */
 #include "slot.h"
 
 #include <errno.h>

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-// The subnet management agent: M_Key checks, the table of attributes, and those of the node.
+/* The subnet management agent: M_Key checks, the table of attributes, and those of the node. */
 #include "sma.h"
 
 #include <string.h>

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-// PortInfo and its state machine (IBA 14.2.5.6, 14.4.5), and the attributes that extend it.
+/* PortInfo and its state machine (IBA 14.2.5.6, 14.4.5), and the attributes that extend it. */
 #include <string.h>
 
 #include "issm.h"

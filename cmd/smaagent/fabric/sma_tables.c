@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-// The SMA's tables: GUIDs, P_Keys, SL to VL, VL arbitration and forwarding.
+/* The SMA's tables: GUIDs, P_Keys, SL to VL, VL arbitration and forwarding. */
 #include <string.h>
 
 #include "slot.h"

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-// The directed-route rules of the subnet management interface (IBA 14.2.2).
+/* The directed-route rules of the subnet management interface (IBA 14.2.2). */
 #include "smi.h"
 
 static struct smi_step drop(const char *rule)

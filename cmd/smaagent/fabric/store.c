@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-// Makes, maps and locks a fabric's file.
+/* Makes, maps and locks a fabric's file. */
 #include "store.h"
 
 #include <errno.h>

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-// The ring that taps read.
+/* The ring that taps read. */
 #include "tap.h"
 
 #include <string.h>

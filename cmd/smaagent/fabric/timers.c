@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-// A binary heap of deadlines.
+/* A binary heap of deadlines. */
 #include "timers.h"
 
 #include <errno.h>

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-// Traps: sent to the master SM, and again each second until it represses them (IBA 13.4.9).
+/* Traps: sent to the master SM, and again each second until it represses them (IBA 13.4.9). */
 #include "traps.h"
 
 #include <string.h>

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-// A channel adapter's port as a raw wire endpoint.
+/* A channel adapter's port as a raw wire endpoint. */
 #include "wire.h"
 
 #include <errno.h>

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-// A fabric that this process made, from its folder to its removal.
+/* A fabric that this process made, from its folder to its removal. */
 #include "instance.h"
 
 #include <errno.h>

@@ -1,7 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-// Hides the machine's real InfiniBand devices from this process and its children.
-//
-// sudo, env -i, a static binary and dlopen() all get around a preload, but not a mount namespace.
+/*
+ * Hides the machine's real InfiniBand devices from this process and its children.
+ *
+ * sudo, env -i, a static binary and dlopen() all get around a preload, but not a mount namespace.
+ */
 #include "isolate.h"
 
 #include <errno.h>

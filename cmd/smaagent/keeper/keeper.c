@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-// The process that owns a fabric.
+/* The process that owns a fabric. */
 #include "keeper.h"
 
 #include <errno.h>

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-// Starts a program on a simulated port, where it cannot reach a real one.
+/* Starts a program on a simulated port, where it cannot reach a real one. */
 #include "launch.h"
 
 #include <dlfcn.h>

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-// The OpenSM that --sm starts.
+/* The OpenSM that --sm starts. */
 #include "opensm.h"
 
 #include <errno.h>

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-// The folder in which a user's fabrics live.
+/* The folder in which a user's fabrics live. */
 #include "registry.h"
 
 #include <dirent.h>

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-// Takes the fabric's lock, even from a program that Ctrl-Z or SIGSTOP caught holding it.
+/* Takes the fabric's lock, even from a program that Ctrl-Z or SIGSTOP caught holding it. */
 #include "unstick.h"
 
 #include <signal.h>

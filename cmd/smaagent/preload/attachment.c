@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-// The fabric and port that this process was started on.
+/* The fabric and port that this process was started on. */
 #include "attachment.h"
 
 #include <errno.h>

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-// An open umad port: sends, retries, timeouts and the matching of responses.
+/* An open umad port: sends, retries, timeouts and the matching of responses. */
 #include "mad_port.h"
 
 #include <errno.h>

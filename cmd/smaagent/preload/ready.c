@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-// The messages that wait for umad_recv(), and the descriptor that says so.
+/* The messages that wait for umad_recv(), and the descriptor that says so. */
 #include "ready.h"
 
 #include <errno.h>
@@ -76,7 +76,7 @@ int ready_sleep(struct ready_queue *queue, struct fabric *fabric, uint64_t until
 
 	queue->has_sleeper = true;
 	ready_unlock(queue, fabric);
-	// NOLINTNEXTLINE(cert-pos47-c,concurrency-*): this is how libc makes a cancellation point
+	/* NOLINTNEXTLINE(cert-pos47-c,concurrency-*): how libc makes a cancellation point */
 	pthread_setcanceltype(PTHREAD_CANCEL_ASYNCHRONOUS, &cancel_type);
 	result = syscall(SYS_futex, bell, FUTEX_WAIT_BITSET_PRIVATE, rung, &deadline, NULL,
 			 FUTEX_BITSET_MATCH_ANY);

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-// The reliable multi-packet protocol (IBA 13.6), with the kernel's window and waits.
+/* The reliable multi-packet protocol (IBA 13.6), with the kernel's window and waits. */
 #include "rmpp.h"
 
 #include <errno.h>

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-// A hash table of transactions, each with a deadline.
+/* A hash table of transactions, each with a deadline. */
 #include "transactions.h"
 
 enum {

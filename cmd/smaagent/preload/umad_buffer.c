@@ -1,7 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-// libibumad's accessors whose layout depends on a real port having been opened.
-//
-// Its other accessors, names and dumps touch no device and no state, and are left to it.
+/*
+ * libibumad's accessors whose layout depends on a real port having been opened.
+ *
+ * Its other accessors, names and dumps touch no device and no state, and are left to it.
+ */
 #include "attachment.h"
 
 EXPORT size_t umad_size(void)

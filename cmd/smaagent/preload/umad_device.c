@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-// libibumad's calls that describe devices. A process sees one: the node it is attached to.
+/* libibumad's calls that describe devices. A process sees one: the node it is attached to. */
 #include <errno.h>
 #include <string.h>
 

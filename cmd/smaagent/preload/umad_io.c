@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-// libibumad's calls for ports, agents and MADs, with its return values and errno.
+/* libibumad's calls for ports, agents and MADs, with its return values and errno. */
 #include <errno.h>
 #include <poll.h>
 #include <string.h>

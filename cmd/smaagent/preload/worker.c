@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-// The thread that keeps a port's retries and RMPP going while the program does other things.
+/* The thread that keeps a port's retries and RMPP going while the program does other things. */
 #include "worker.h"
 
 #include <signal.h>

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-// /dev/vhca: the agent's end of the device, and what happens when the agent fails.
+/* /dev/vhca: the agent's end of the device, and what happens when the agent fails. */
 #include <linux/miscdevice.h>
 #include <linux/module.h>
 

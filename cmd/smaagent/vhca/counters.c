@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-// Driver counters, optional counters and per-QP counter sets. The core reports a port's total as
-// what we count for the port plus all of its sets, so each MAD is counted in one place only.
+/*
+ * Driver counters, optional counters and per-QP counter sets. The core reports a port's total as
+ * what we count for the port plus all of its sets, so each MAD is counted in one place only.
+ */
 #include <rdma/rdma_counter.h>
 
 #include "vhca.h"

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-// The InfiniBand device: its registration, and its ports as the agent last described them.
+/* The InfiniBand device: its registration, and its ports as the agent last described them. */
 #include <linux/ctype.h>
 #include <linux/module.h>
 

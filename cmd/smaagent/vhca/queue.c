@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-// The data path. A send completes when the agent has read it, so the QP's depth bounds what is
-// queued here, and a burst backs up into ib_mad just as it does behind a card.
+/*
+ * The data path. A send completes when the agent has read it, so the QP's depth bounds what is
+ * queued here, and a burst backs up into ib_mad just as it does behind a card.
+ */
 #include <linux/module.h>
 #include <rdma/ib_pack.h>
 

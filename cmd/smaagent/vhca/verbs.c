@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-// The verbs objects that ib_mad needs for QP0 and QP1, and just enough of a user QP to bind a
-// counter set to it and, if it is a UD QP, send MADs from it.
+/*
+ * The verbs objects that ib_mad needs for QP0 and QP1, and just enough of a user QP to bind a
+ * counter set to it and, if it is a UD QP, send MADs from it.
+ */
 #include <linux/version.h>
 
 #include "vhca.h"

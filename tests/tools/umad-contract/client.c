@@ -1,8 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-// What programs may expect of libibumad. The same tests run on the kernel, through the virtual
-// HCA, and on the preload library. They need an Active port on a switch, with no SM on it.
-//
-// usage: umad-contract registration|timeouts|rmpp|smps
+/*
+ * What programs may expect of libibumad. The same tests run on the kernel, through the virtual
+ * HCA, and on the preload library. They need an Active port on a switch, with no SM on it.
+ *
+ * usage: umad-contract registration|timeouts|rmpp|smps
+ */
 #include "client.h"
 
 #include <errno.h>

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-// Which agents may be registered, and which of them a MAD then goes to.
+/* Which agents may be registered, and which of them a MAD then goes to. */
 #include <errno.h>
 #include <infiniband/umad_cm.h>
 #include <signal.h>

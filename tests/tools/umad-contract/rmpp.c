@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-// Messages longer than a MAD.
+/* Messages longer than a MAD. */
 #include <errno.h>
 #include <infiniband/umad_sa.h>
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-// The host's end of directed routes, and IsSM.
+/* The host's end of directed routes, and IsSM. */
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-// Timeouts, retries, and the matching of responses to requests.
+/* Timeouts, retries, and the matching of responses to requests. */
 #include <errno.h>
 #include <poll.h>
 #include <pthread.h>

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-// Copies received MADs: valid, invalid and local. docs/live-capture.md explains the hooks.
+/* Copies received MADs: valid, invalid and local. docs/live-capture.md explains the hooks. */
 #include "report.h"
 
-// NOLINTBEGIN(misc-unused-parameters): a hook must declare the arguments before those it reads.
+/* NOLINTBEGIN(misc-unused-parameters): a hook must declare the arguments before those it reads. */
 
 static __always_inline int report_receive(const struct live_envelope *envelope, const void *mad,
 					  __u8 mgmt_class)
@@ -48,7 +48,7 @@ int BPF_PROG(received, const struct ib_mad_qp_info *qp_info, const struct ib_wc 
 	return qp_info && wc && mad ? report_packet(qp_info, wc, mad, mad->mgmt_class) : 0;
 }
 
-// The kernel's validate_mad(), which comes before the receive tracepoint.
+/* The kernel's validate_mad(), which comes before the receive tracepoint. */
 static __always_inline bool is_valid(const struct mad_header *header, __u32 qp, bool opa)
 {
 	if (header->base_version != IB_MGMT_BASE_VERSION &&
@@ -63,8 +63,10 @@ static __always_inline bool is_valid(const struct mad_header *header, __u32 qp, 
 	return qp != 0;
 }
 
-// The buffer of an invalid MAD goes straight back to the device. Here it is already unmapped, so
-// its bytes are true; after a valid MAD, a new buffer comes in its place.
+/*
+ * The buffer of an invalid MAD goes straight back to the device. Here it is already unmapped, so
+ * its bytes are true; after a valid MAD, a new buffer comes in its place.
+ */
 SEC("fentry/ib_mad_post_receive_mads")
 int BPF_PROG(received_invalid, const struct ib_mad_qp_info *qp_info,
 	     const struct ib_mad_private *buffer)
@@ -79,7 +81,7 @@ int BPF_PROG(received_invalid, const struct ib_mad_qp_info *qp_info,
 	return report_packet(qp_info, &buffer->header.wc, buffer->mad, header.mgmt_class);
 }
 
-// Attached to ib_umad's receive handler. Only what never crossed the wire has no room for a GRH.
+/* Attached to ib_umad's receive handler. Only what never crossed the wire has no room for a GRH. */
 SEC("kprobe")
 int BPF_KPROBE(received_locally, const struct ib_mad_agent *agent, void *buffer,
 	       const struct ib_mad_recv_wc *wc)
@@ -97,4 +99,4 @@ int BPF_KPROBE(received_locally, const struct ib_mad_agent *agent, void *buffer,
 	return report_receive(&envelope, mad, BPF_CORE_READ(mad, mgmt_class));
 }
 
-// NOLINTEND(misc-unused-parameters)
+/* NOLINTEND(misc-unused-parameters) */

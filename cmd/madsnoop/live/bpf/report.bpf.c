@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-// The ring, the filter and the counts that all hooks share with madsnoop.
+/* The ring, the filter and the counts that all hooks share with madsnoop. */
 #include "report.h"
 
 char LICENSE[] SEC("license") = "Dual BSD/GPL";
@@ -10,7 +10,7 @@ __u64 lost;
 
 struct record_ring records SEC(".maps");
 
-// Global, so that the verifier checks the loops once and not for each path that leads here.
+/* Global, so that the verifier checks the loops once and not for each path that leads here. */
 __noinline int is_chosen_interface(const struct live_envelope *envelope)
 {
 	if (!envelope)

@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-// Follows each send from its post to its outcome. docs/live-capture.md explains the hooks.
+/* Follows each send from its post to its outcome. docs/live-capture.md explains the hooks. */
 #include "report.h"
 
-// NOLINTBEGIN(misc-unused-parameters): a hook must declare the arguments before those it reads.
+/* NOLINTBEGIN(misc-unused-parameters): a hook must declare the arguments before those it reads. */
 
-// A send buffer between its post and its completion.
+/* A send buffer between its post and its completion. */
 struct send {
 	struct live_envelope envelope;
 	__be64 tid;
@@ -13,14 +13,14 @@ struct send {
 	bool failed;
 };
 
-// The last rdma_query_ah() on a CPU. The handle itself holds no address.
+/* The last rdma_query_ah() on a CPU. The handle itself holds no address. */
 struct query {
 	const void *ah;
 	struct live_address address;
 	__u32 flags;
 };
 
-// Nothing is deleted: the allocator soon reuses an address, and its post renews the entry.
+/* Nothing is deleted: the allocator soon reuses an address, and its post renews the entry. */
 struct {
 	__uint(type, BPF_MAP_TYPE_LRU_HASH);
 	__uint(max_entries, 16384);
@@ -71,7 +71,7 @@ static __always_inline struct send *track(const struct ib_mad_send_buf *buffer,
 	return send;
 }
 
-// NULL if filtered out. A send whose post was not seen is tracked from now, without its process.
+/* NULL if filtered out. A send whose post was not seen is tracked from now, without its process. */
 static __always_inline struct send *find(const struct ib_mad_send_buf *buffer, __be64 tid)
 {
 	const __u64 key = (__u64)buffer;
@@ -85,7 +85,7 @@ static __always_inline struct send *find(const struct ib_mad_send_buf *buffer, _
 	return send && send->wanted ? send : NULL;
 }
 
-// An RMPP send keeps its header apart from the data of its segments.
+/* An RMPP send keeps its header apart from the data of its segments. */
 static __always_inline void copy_segment(struct live_record *record,
 					 const struct ib_mad_send_buf *buffer, const void *mad)
 {
@@ -120,7 +120,7 @@ static __always_inline int report_outcome(const struct ib_mad_send_buf *buffer, 
 
 	read_header(&header, mad);
 	send = find(buffer, header.tid);
-	// A failure reaches the sender's handler as well, after it has been reported.
+	/* A failure reaches the sender's handler as well, after it has been reported. */
 	if (!send || send->failed)
 		return 0;
 	send->failed = true;
@@ -130,7 +130,7 @@ static __always_inline int report_outcome(const struct ib_mad_send_buf *buffer, 
 	if (!record)
 		return 0;
 	record->status = status;
-	// Until it is first sent, the buffer holds the retries allowed, not those made.
+	/* Until it is first sent, the buffer holds the retries allowed, not those made. */
 	if (send->segments_sent || kind == LIVE_COMPLETED)
 		record->retries = BPF_CORE_READ(buffer, retries);
 	copy_mad(record, buffer, mad, BPF_CORE_READ(buffer, seg_count));
@@ -138,7 +138,7 @@ static __always_inline int report_outcome(const struct ib_mad_send_buf *buffer, 
 	return 0;
 }
 
-// Whether the SMI hands an SMP to this port's own SMA or SM: C14-9:3 and 4, C14-13:3 and 4.
+/* Whether the SMI hands an SMP to this port's own SMA or SM: C14-9:3 and 4, C14-13:3 and 4. */
 static __always_inline bool stays_local(const struct mad_header *smp)
 {
 	if (smp->mgmt_class != IB_MGMT_CLASS_SUBN_DIRECTED_ROUTE)
@@ -183,8 +183,10 @@ int BPF_PROG(post_refused, const struct ib_mad_send_buf *buffer, void *bad_buffe
 	return error ? report_outcome(buffer, LIVE_FAILED, error) : 0;
 }
 
-// Makes the kernel fill in its own trace event, for which it calls rdma_query_ah(). Returning 0
-// would hide that event from perf's users.
+/*
+ * Makes the kernel fill in its own trace event, for which it calls rdma_query_ah(). Returning 0
+ * would hide that event from perf's users.
+ */
 SEC("tracepoint")
 int provoke_query(void *context)
 {
@@ -243,7 +245,7 @@ static __always_inline int report_send(const struct ib_mad_send_wr_private *requ
 		send->envelope.flags |= query->flags;
 		query->ah = NULL;
 	}
-	// After one retry, RMPP goes on to segments that are new.
+	/* After one retry, RMPP goes on to segments that are new. */
 	again = segment <= send->segments_sent || (!segmented && request->send_buf.retries);
 	if (segment > send->segments_sent)
 		send->segments_sent = segment;
@@ -258,7 +260,7 @@ static __always_inline int report_send(const struct ib_mad_send_wr_private *requ
 	return 0;
 }
 
-// Some verifiers take a tracepoint's arguments for pointers that may be NULL.
+/* Some verifiers take a tracepoint's arguments for pointers that may be NULL. */
 SEC("tp_btf/ib_mad_ib_send_mad")
 int BPF_PROG(sent, const struct ib_mad_send_wr_private *request)
 {
@@ -285,7 +287,7 @@ int BPF_PROG(send_failed, const struct ib_mad_send_wr_private *request, const st
 	return report_outcome(&request->send_buf, LIVE_FAILED, wc->status);
 }
 
-// Attached to the send handler of each client that waits for replies.
+/* Attached to the send handler of each client that waits for replies. */
 SEC("kprobe")
 int BPF_KPROBE(completed, void *agent, const struct ib_mad_send_wc *wc)
 {
@@ -294,4 +296,4 @@ int BPF_KPROBE(completed, void *agent, const struct ib_mad_send_wc *wc)
 	return status ? report_outcome(BPF_CORE_READ(wc, send_buf), LIVE_COMPLETED, status) : 0;
 }
 
-// NOLINTEND(misc-unused-parameters)
+/* NOLINTEND(misc-unused-parameters) */
