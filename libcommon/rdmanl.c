@@ -7,6 +7,8 @@
 
 #include "util.h"
 
+#define DEVICE_LIST_TRIES 100
+
 struct visitor {
 	rdmanl_fn *fn;
 	void *ctx;
@@ -159,13 +161,40 @@ static int add_device(const struct rdmanl_attrs *attrs, void *ctx)
 	return 0;
 }
 
+static int dump_devices(struct netlink *nl, struct device_list *list)
+{
+	list->count = 0;
+	netlink_request(nl, RDMA_NL_GET_TYPE(RDMA_NL_NLDEV, RDMA_NLDEV_CMD_GET));
+	return rdmanl_dump(nl, add_device, list);
+}
+
+static bool has_all_of(const struct device_list *later, const struct device_list *earlier)
+{
+	size_t found = 0;
+
+	for (size_t i = 0; i < later->count && found < earlier->count; i++)
+		found += later->devices[i].index == earlier->devices[found].index;
+	return found == earlier->count;
+}
+
+/*
+ * Each device has a page to itself, so any that goes after it was listed hides a later one. A list
+ * is whole if the next still has all of its devices.
+ */
 int rdmanl_devices(struct netlink *nl, struct rdmanl_device **devices, size_t *count)
 {
-	struct device_list list = { 0 };
-	int err;
+	struct device_list list = { 0 }, next = { 0 }, spare;
+	int err = dump_devices(nl, &list);
 
-	netlink_request(nl, RDMA_NL_GET_TYPE(RDMA_NL_NLDEV, RDMA_NLDEV_CMD_GET));
-	err = rdmanl_dump(nl, add_device, &list);
+	for (int tries = 1; !err && list.count; tries++) {
+		err = tries > DEVICE_LIST_TRIES ? -EBUSY : dump_devices(nl, &next);
+		if (err || has_all_of(&next, &list))
+			break;
+		spare = list;
+		list = next;
+		next = spare;
+	}
+	free(next.devices);
 	if (err) {
 		free(list.devices);
 		return err;

@@ -1,12 +1,47 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-/* Terminate causes and address patterns. */
+/* RFC 5044's examples, Terminate causes and address patterns. */
 #include <errno.h>
 #include <string.h>
 
 #include "cmd/siwstat/endpoint.h"
+#include "cmd/siwstat/wire/fpdu.h"
 #include "cmd/siwstat/wire/terminate.h"
 #include "libcommon/util.h"
 #include "unit.h"
+
+/* Figures 5 and 6: a Send of 24 zeros, after a marker and around one. */
+static void the_rfcs_example_fpdus_have_good_crcs(void **state)
+{
+	static const struct {
+		marker_distance to_marker;
+		uint32_t msn;
+		uint8_t bytes[52];
+	} examples[] = {
+		{ 0, 1, { [5] = 0x2a, 0x41, 0x43, [19] = 1, [48] = 0x52, 0x23, 0x99, 0x83 } },
+		{ 20,
+		  2,
+		  { 0, 0x2a, 0x41, 0x43, [15] = 2, [23] = 20, [48] = 0x84, 0x92, 0x58, 0x98 } },
+	};
+
+	(void)state;
+	for (size_t i = 0; i < ARRAY_SIZE(examples); i++) {
+		const size_t size = sizeof(examples[i].bytes);
+		struct fpdu_reader reader;
+		struct pdu pdu = { 0 };
+		size_t used;
+
+		fpdu_start(&reader, examples[i].to_marker, true);
+		assert_int_equal(fpdu_read(&reader, examples[i].bytes, size, &used), FPDU_WHOLE);
+		assert_int_equal(used, size);
+		fpdu_decode(&reader, &pdu);
+		assert_int_equal(pdu.crc_verdict, CRC_GOOD);
+		assert_int_equal(pdu.faults, 0);
+		assert_int_equal(pdu.op, OP_SEND);
+		assert_int_equal(pdu.markers, 1);
+		assert_int_equal(pdu.header.msn, examples[i].msn);
+		assert_int_equal(pdu.header.payload_len, 24);
+	}
+}
 
 static void terminate_layout_follows_flags_and_valid_codes(void **state)
 {
@@ -112,6 +147,7 @@ static void bad_patterns_are_refused(void **state)
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(the_rfcs_example_fpdus_have_good_crcs),
 		cmocka_unit_test(terminate_layout_follows_flags_and_valid_codes),
 		cmocka_unit_test(every_terminate_word_has_words_that_fit),
 		cmocka_unit_test(patterns_match_by_address_prefix_and_port),

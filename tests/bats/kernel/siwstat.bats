@@ -296,3 +296,18 @@ own_sockets() {
 	run -1 siwstat qp
 	assert_contains "$output" "modprobe siw and rdma link add"
 }
+
+@test "a device that is removed while the list is read does not hide its neighbour" {
+	local tracer
+	lab_add_device siwstat1 siw 10.79.1.1
+	lab_add_device siwstat2 siw 10.79.2.1
+	# A page holds one device, and the kernel fills the next as it hands one over.
+	start found strace -o calls -e trace=recvmsg -e inject=recvmsg:signal=SIGSTOP:when=1 \
+		siwstat --no-headings -o device
+	tracer=$!
+	lab_wait grep -qs 'stopped by SIGSTOP' calls
+	rdma link delete siwstat1
+	kill -CONT "$(tr -d ' ' <"/proc/$tracer/task/$tracer/children")"
+	wait "$tracer"
+	assert_equal "$(<found)" $'siwstat0\nsiwstat2'
+}
