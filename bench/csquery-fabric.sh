@@ -35,7 +35,8 @@ row '  errors on all 69,984 ports' s "$(slow 'csquery fabric')" \
 smaagent ctl counter set all SymbolErrorCounter 0
 
 smaagent ctl latency all 20us
-row '  with 20 µs a MAD' s "$(inside seconds 'csquery fabric')" ibqueryerrors "$(slow "$peer")" 10
+row 'csquery fabric, 11,664 HCAs with 20 µs a MAD' s "$(inside seconds 'csquery fabric')" \
+	ibqueryerrors "$(slow "$peer")" 10
 smaagent ctl clear
 smaagent ctl drop all 1%
 row '  with 1% of MADs lost' s "$(slow 'csquery fabric')"

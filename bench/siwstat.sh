@@ -35,8 +35,9 @@ for pair in qp:qp cep:cm_id; do
 	ours=${pair%:*} theirs=${pair#*:}
 	row "siwstat $ours, 2,000 QPs (emulated CPU)" s "$(in_lab "siwstat $ours")" \
 		"rdma resource show $theirs" "$(in_lab "rdma resource show $theirs")" 2
-	row 'the same' s "$(in_lab "siwstat $ours")" 'the bare dumps' "$(in_lab "siw-bare $ours")" 0.77
-	row 'the same, --json' s "$(in_lab "siwstat $ours --json")" \
+	row "siwstat $ours, against its dumps alone" s "$(in_lab "siwstat $ours")" \
+		'the bare dumps' "$(in_lab "siw-bare $ours")" 0.77
+	row "siwstat $ours --json, 2,000 QPs" s "$(in_lab "siwstat $ours --json")" \
 		'rdma -j' "$(in_lab "rdma -j resource show $theirs")"
 done
 row 'siwstat qp, which joins what these two list' s "$(in_lab 'siwstat qp')" \

@@ -36,7 +36,7 @@ start_ibsim() {
 
 row "smaagent loads $name" s "$(seconds 'smaagent run -t big.topo -- true')" \
 	ibsim "$(slow "echo quit | ibsim -s ${sizes[*]} big.topo")" 50
-row '  memory' KiB "$(peak_kib smaagent run -t big.topo -- true)" \
+row "smaagent holds $name, memory" KiB "$(peak_kib smaagent run -t big.topo -- true)" \
 	ibsim "$(peak_kib ibsim -s "${sizes[@]}" big.topo <<<quit)" 3
 
 # Both start at the file's first HCA, so that the same route is valid.
@@ -46,11 +46,12 @@ start_ibsim
 smaagent start -t big.topo
 uplink=$(smaagent ctl ports "$(smaagent ctl ports "$home:1" -j | jq -r .peer)" -j |
 	jq -s 'map(select(.state != "Down")) | .[-2].port')
-row '  SMPs at window 64, two hops' /s "$(rate "$on_ours" -d "0,1,$uplink" -w 64 -n 3000000)" \
+row 'smaagent, SMPs at window 64 over two hops' /s "$(rate "$on_ours" -d "0,1,$uplink" -w 64 -n 3000000)" \
 	ibsim "$(rate "$on_ibsim" -d "0,1,$uplink" -w 64 -n 100000)" 40
-row '  SMPs one at a time' /s "$(rate "$on_ours" -d "0,1,$uplink" -n 3000000)" \
+row 'smaagent, SMPs one at a time' /s "$(rate "$on_ours" -d "0,1,$uplink" -n 3000000)" \
 	ibsim "$(rate "$on_ibsim" -d "0,1,$uplink" -n 30000)"
-row '  ibnetdiscover' s "$(seconds "$on_ours ibnetdiscover")" ibsim "$(slow "$on_ibsim ibnetdiscover")" 4
+row "ibnetdiscover of $name on smaagent" s "$(seconds "$on_ours ibnetdiscover")" \
+	ibsim "$(slow "$on_ibsim ibnetdiscover")" 4
 
 # OpenSM waits for seconds before it exits, so this is the time until its log says so.
 start_opensm() { # prefix
@@ -76,9 +77,10 @@ start_opensm "$on_ibsim"
 peer_up=$took peer_errors=$(seconds "$on_ibsim ibqueryerrors || true")
 stop_opensm
 start_opensm "$on_ours"
-row '  OpenSM brings it up' s "$took" ibsim "$peer_up" 2
-row '  ibqueryerrors' s "$(seconds "$on_ours ibqueryerrors || true")" ibsim "$peer_errors" 6
-row '  saquery -N, by RMPP' s "$(slow "$on_ours saquery -N")"
+row "OpenSM brings up $name on smaagent" s "$took" ibsim "$peer_up" 2
+row "ibqueryerrors of $name on smaagent" s "$(seconds "$on_ours ibqueryerrors || true")" \
+	ibsim "$peer_errors" 6
+row "saquery -N of $name, by RMPP" s "$(slow "$on_ours saquery -N")"
 stop_opensm
 smaagent stop
 
@@ -94,8 +96,8 @@ share_rows() { # work, the keeper's nanoseconds, target
 		awk -v RS= -F '\n' -v keeper="$2" -v hz="$HZ" '
 			/libsmaagent-umad/ || $1 ~ /^smaagent/ { ours++; kernel += $2 ~ /kernel/ }
 			END { keeper *= hz / 1e9; print 100 * (ours + keeper) / (NR + keeper), 100 * kernel / (NR + keeper) }')
-	row "  $1: the simulator's share of its CPU" % "$all" "${3:+limit}" "${3:-}" "${3:+1}"
-	row '    of which in the kernel' % "$kernel"
+	row "smaagent's share of the CPU of $1" % "$all" "${3:+limit}" "${3:-}" "${3:+1}"
+	row "  in the kernel, for $1" % "$kernel"
 }
 if $profiled true; then
 	smaagent start -t big.topo
@@ -114,8 +116,8 @@ else
 	echo 'The shares of CPU need perf, and root or kernel.perf_event_paranoid=1.' >&2
 fi
 
-row '  --routed' s "$(seconds 'smaagent run -t big.topo --routed -- true')"
-row '  validate' s "$(seconds 'smaagent validate big.topo')"
+row "smaagent loads $name, --routed" s "$(seconds 'smaagent run -t big.topo --routed -- true')"
+row "smaagent validate, $name" s "$(seconds 'smaagent validate big.topo')"
 row 'smaagent run --sm, built-in fabric' s "$(seconds 'smaagent run --sm -- true')"
 
 smaagent start --sm
