@@ -61,6 +61,15 @@ static inline char *put_uint(char *at, uint64_t value)
 	return value < 100 ? put_below_100(at, value) : put_from_100(at, value);
 }
 
+static inline char *put_ipv4(char *at, const uint8_t address[4])
+{
+	for (size_t i = 0; i < 4; i++) {
+		at = put_uint(at, address[i]);
+		*at++ = '.';
+	}
+	return at - 1;
+}
+
 /* At least count digits, which is at most 16. */
 static inline char *put_hex(char *at, uint64_t value, unsigned int count)
 {

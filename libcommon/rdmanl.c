@@ -111,8 +111,7 @@ uint64_t rdmanl_uint(const struct rdmanl_attrs *attrs, enum rdma_nldev_attr type
 {
 	const struct nlattr *attr = find(attrs, type);
 
-	/* Open-coded for the same reason as netlink_next_attr(), but for the one that may be
-	 * unaligned. */
+	/* Without a call to libmnl, but for the one width that may be unaligned. */
 	switch (payload_len(attr)) {
 	case sizeof(uint8_t):
 		return *(const uint8_t *)payload(attr);

@@ -76,13 +76,7 @@ void text_hex_bytes(struct text *text, const uint8_t *bytes, size_t count)
 
 void text_ipv4(struct text *text, const uint8_t address[4])
 {
-	char *at = text_reserve(text, NUMBER_MAX);
-
-	for (size_t i = 0; i < 4; i++) {
-		at = put_uint(at, address[i]);
-		*at++ = '.';
-	}
-	text_end_at(text, at - 1);
+	text_end_at(text, put_ipv4(text_reserve(text, NUMBER_MAX), address));
 }
 
 /* inet_ntop() goes through sprintf() and would take most of the time of a line. */

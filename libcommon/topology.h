@@ -96,8 +96,8 @@ void topo_free(struct topology *topo);
 
 /*
  * Adds a node with no cables and returns its index, or -EEXIST (the GUID is taken), -EINVAL (a
- * zero GUID, a bad type or port count) or -E2BIG. The system GUID starts as @guid, and so
- * does a switch's port GUID; port N of other nodes starts as @guid + N. The caller sets the rest.
+ * zero GUID, a bad type or port count) or -E2BIG. The system GUID starts as @guid, and so does a
+ * switch's port GUID; port N of other nodes starts as @guid + N. The caller sets the rest.
  */
 int topo_add_node(struct topology *topo, enum topo_node_type type, uint64_t guid,
 		  unsigned int port_count);

@@ -33,11 +33,7 @@ size_t endpoint_format(const struct endpoint *end, char text[ENDPOINT_TEXT_SIZE]
 
 	if (is_mapped_ipv4(end->address)) {
 		/* inet_ntop() goes through sprintf(), which would be most of a listing's time. */
-		for (size_t i = MAPPED_IPV4_AT; i < sizeof(end->address); i++) {
-			at = put_uint(at, end->address[i]);
-			*at++ = '.';
-		}
-		at--;
+		at = put_ipv4(at, end->address + MAPPED_IPV4_AT);
 	} else {
 		*at++ = '[';
 		at += strlen(inet_ntop(AF_INET6, end->address, at, INET6_ADDRSTRLEN));

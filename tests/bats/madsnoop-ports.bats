@@ -24,9 +24,9 @@ port() { # device, node type, port, link layer, state, LID
 	assert_equal "$(madsnoop -D --sysroot . --csv)" "$(printf '%s\n' \
 		interface,device,port,link_layer,state,qps,lid,gid \
 		broken:1,broken,1,,,,, \
-		'mlx5_2:1,mlx5_2,1,InfiniBand,ACTIVE,"0,1",26,fe80::2:c903:0:1' \
+		'mlx5_2:1,mlx5_2,1,InfiniBand,Active,"0,1",26,fe80::2:c903:0:1' \
 		'mlx5_2:2,mlx5_2,2,InfiniBand,DOWN,"0,1",,fe80::2:c903:0:2' \
-		mlx5_10:1,mlx5_10,1,Ethernet,ACTIVE,1,,fe80::2:c903:0:1)"
+		mlx5_10:1,mlx5_10,1,Ethernet,Active,1,,fe80::2:c903:0:1)"
 }
 
 @test "-D fails, and says so, where there is no such port" {

@@ -1,6 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause */
-/* Stands in for libibumad at link time, for what no simulator does: twin devices and bad answers.
- */
+/* Stands in for libibumad at link time, for what no simulator does: twin devices, bad answers. */
 #pragma once
 
 #include <infiniband/umad.h>
@@ -20,8 +19,7 @@ struct fake_umad {
 	bool split;			  /* only "smi0" takes SMPs, and only "gsi0" the rest */
 	struct fake_mad sent[FAKE_QUEUE]; /* and not yet received, oldest first */
 	size_t count;
-	/* Turns one of .sent into its answer or marks it lost, and returns its index; or -1 to
-	 * idle. */
+	/* Turns one of .sent into its answer or marks it lost. Returns its index, or -1 to idle. */
 	int (*serve)(void);
 };
 

@@ -31,6 +31,5 @@ void fabric_port_values(const struct map *map, const struct port *port, struct v
 double wait_share(const struct map *map, const struct sample *sample);
 struct value wait_share_value(const struct map *map, const struct sample *sample);
 
-/* What is unusual in the reading's status and the other @values, in words that are left in @note.
- */
+/* What is unusual in the reading's status and the other @values. The words are left in @note. */
 struct value note_value(const struct sample *sample, const struct value *values, struct text *note);

@@ -108,8 +108,7 @@ static void read_link(const struct probe *probe, int dir, struct port_record *po
 	char text[64];
 	ssize_t length = READ_INTO(dir, "state", text);
 
-	/* The kernel gives EINVAL for any PMA query that fails, so only this shows a dead adapter.
-	 */
+	/* Any PMA query that fails gives EINVAL, so only this shows a dead adapter. */
 	if (length < 0 && length != -ENOENT)
 		port->state_error = (int)length;
 	port->state = attribute_state(text);

@@ -31,8 +31,7 @@ struct target {
 
 /* machine_open(), and a check that it can be changed. */
 int control_open(struct control *control);
-/* Until the program ends, keeps out other commands that take paths down. Call it before scanning.
- */
+/* Until the program ends, keeps out other commands that take paths down. Call before scanning. */
 int control_lock(const struct control *control);
 
 /* Around writes that must not stop halfway: Ctrl-C or a hang-up takes effect after the last. */

@@ -17,8 +17,7 @@ struct live;
 
 /* Attaches, then drops capabilities. Says what is missing when it fails. */
 int live_open(const struct live_scope *scope, struct live **live);
-/* Returns 1 with an event, -EAGAIN when none is waiting, 0 when stopped and drained, or an error.
- */
+/* Returns 1 with an event, -EAGAIN when none waits, 0 when stopped and drained, or an error. */
 int live_next(struct live *live, struct mad_event *event);
 /* Until an event or a signal comes, or the time is up. */
 void live_wait(struct live *live, int timeout_ms);

@@ -143,17 +143,16 @@ static const char *read_text(int dir, const char *path, char *text, size_t size)
 	return sysfs_read(dir, path, text, size) > 0 ? text : NULL;
 }
 
-/* sysfs has "4: ACTIVE". A table has "Active", as the diags do. */
-static const char *state_name(char *text, bool for_table)
+/* sysfs has "4: ACTIVE". The diags, and the other tools, have "Active". */
+static const char *state_name(char *text)
 {
 	text += strspn(text, "0123456789: ");
-	for (size_t i = 1; for_table && i < strlen(text); i++)
+	for (size_t i = 1; i < strlen(text); i++)
 		text[i] = (char)tolower((unsigned char)text[i]);
 	return text;
 }
 
-static void list_port(struct output *output, bool table, int sys, const char *device,
-		      unsigned int port)
+static void list_port(struct output *output, int sys, const char *device, unsigned int port)
 {
 	const int dir = open_port(sys, DEVICES, device, port);
 	char layer_text[32], state_text[32], gid_text[48];
@@ -171,7 +170,7 @@ static void list_port(struct output *output, bool table, int sys, const char *de
 		[COL_DEVICE] = value_text(device),
 		[COL_PORT] = value_uint(port),
 		[COL_LINK_LAYER] = value_text(layer),
-		[COL_STATE] = value_text(state ? state_name(state_text, table) : NULL),
+		[COL_STATE] = value_text(state ? state_name(state_text) : NULL),
 		[COL_QPS] = value_if(layer, value_text(is_roce ? "1" : "0,1")),
 		[COL_LID] = value_if(has_lid, value_uint(lid)),
 		[COL_GID] = value_if(has_gid, value_address(gid)),
@@ -183,7 +182,7 @@ static void list_port(struct output *output, bool table, int sys, const char *de
 		close(dir);
 }
 
-static size_t list_device(struct output *output, bool table, int sys, const char *device)
+static size_t list_device(struct output *output, int sys, const char *device)
 {
 	char *path = xasprintf(DEVICES "/%s/ports", device);
 	struct name_list ports;
@@ -193,7 +192,7 @@ static size_t list_device(struct output *output, bool table, int sys, const char
 	sysfs_list(sys, path, &ports);
 	for (size_t i = 0; i < ports.count; i++) {
 		if (!parse_uint(ports.names[i], UINT8_MAX, &port)) {
-			list_port(output, table, sys, device, port);
+			list_port(output, sys, device, port);
 			listed++;
 		}
 	}
@@ -215,8 +214,7 @@ int live_list_ports(const struct output_options *options, const char *sysroot)
 	sysfs_list(sys, DEVICES, &devices);
 	for (size_t i = 0; i < devices.count; i++)
 		if (carries_mads(sys, DEVICES, devices.names[i]))
-			listed += list_device(output, output_is_table(options), sys,
-					      devices.names[i]);
+			listed += list_device(output, sys, devices.names[i]);
 	output_close(output);
 	name_list_free(&devices);
 	close(sys);

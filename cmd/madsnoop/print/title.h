@@ -1,6 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause */
-/* What a MAD's class, method and attribute are called, worked out once for each kind that is met.
- */
+/* The names of a MAD's class, method and attribute, worked out once for each kind that is met. */
 #pragma once
 
 #include "cmd/madsnoop/decode/attribute.h"

@@ -138,8 +138,7 @@ static int modify_qp(struct ib_qp *ibqp, struct ib_qp_attr *attr, int mask, stru
 		return -EINVAL;
 
 	spin_lock_irq(&hca->lock);
-	/* Only ib_mad is believed: it names SQE after a failed send, which never stops a QP here.
-	 */
+	/* Only ib_mad is believed: it names SQE after a failed send, which stops no QP here. */
 	from = (mask & IB_QP_CUR_STATE) && !ibqp->uobject ? attr->cur_qp_state : qp->state;
 	to = mask & IB_QP_STATE ? attr->qp_state : from;
 	if (ib_modify_qp_is_ok(from, to, ibqp->qp_type, mask)) {

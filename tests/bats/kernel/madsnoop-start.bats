@@ -47,7 +47,7 @@ capabilities() { awk '/^Cap(Prm|Eff)/ { printf "%s ", $2 }' "/proc/$(<"$1.pid")/
 	lab_add_device rxe0 rxe 192.0.2.1
 	lab_add_device siw0 siw 198.51.100.1
 	assert_equal "$(madsnoop -D --csv --no-headings -o interface,link_layer,state,qps,lid)" \
-		rxe0:1,Ethernet,ACTIVE,1,
+		rxe0:1,Ethernet,Active,1,
 	assert_matches "$(madsnoop -D)" 'rxe0:1 +Ethernet +Active '
 
 	run -1 --separate-stderr madsnoop -i rxe1
