@@ -25,7 +25,7 @@ port() { # device, node type, port, link layer, state, LID
 		interface,device,port,link_layer,state,qps,lid,gid \
 		broken:1,broken,1,,,,, \
 		'mlx5_2:1,mlx5_2,1,InfiniBand,Active,"0,1",26,fe80::2:c903:0:1' \
-		'mlx5_2:2,mlx5_2,2,InfiniBand,DOWN,"0,1",,fe80::2:c903:0:2' \
+		'mlx5_2:2,mlx5_2,2,InfiniBand,Down,"0,1",,fe80::2:c903:0:2' \
 		mlx5_10:1,mlx5_10,1,Ethernet,Active,1,,fe80::2:c903:0:1)"
 }
 

@@ -86,7 +86,8 @@ struct value sample_rate(const struct sample *sample)
 		value_real((double)change->delta * counter_scale(counter) / change->seconds));
 }
 
-bool sample_is_new_error(const struct sample *sample)
+/* An error counter that is not zero, and was not already so when it was last read. */
+static bool sample_is_new_error(const struct sample *sample)
 {
 	const struct change *change = reading_change(sample->snapshot, sample->reading);
 

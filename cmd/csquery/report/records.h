@@ -19,8 +19,6 @@ void record_layout_init(struct record_layout *layout, const struct source *sourc
 size_t records_print(struct output *output, const struct source *source,
 		     const struct snapshot *snapshot, bool all);
 
-/* An error counter that is not zero, and was not already so when it was last read. */
-bool sample_is_new_error(const struct sample *sample);
 /* Traffic totals, and error and congestion counters that are not zero. */
 bool sample_is_notable(const struct sample *sample);
 

@@ -14,7 +14,7 @@ struct link_speed_bits port_speeds_supported(const struct port *port)
 					 port->info.ext2_supported, port->mlnx_supported };
 }
 
-struct link_speed_bits port_speeds_enabled(const struct port *port)
+static struct link_speed_bits port_speeds_enabled(const struct port *port)
 {
 	return (struct link_speed_bits){ port->info.speed_enabled, port->info.ext_enabled,
 					 port->info.ext2_enabled, port->mlnx_enabled };

@@ -5,7 +5,6 @@
 #include "state.h"
 
 struct link_speed_bits port_speeds_supported(const struct port *port);
-struct link_speed_bits port_speeds_enabled(const struct port *port);
 enum link_speed port_speed(const struct port *port);
 enum link_width port_width(const struct port *port);
 

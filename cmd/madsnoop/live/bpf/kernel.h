@@ -13,7 +13,6 @@
 #define IB_MGMT_CLASSPORTINFO_ATTR_ID 0x0001
 #define IB_SMP_DIRECTION 0x8000
 #define IB_LID_PERMISSIVE 0xffff
-#define IB_MGMT_MAD_HDR 24
 #define IB_MGMT_DEVICE_HDR 64 /* the longest header of an RMPP class */
 
 #define IB_AH_GRH 1
