@@ -291,12 +291,6 @@ own_sockets() {
 	assert_matches "$(<trace.log)" 'cannot capture on net-siwstat1: .*disappeared.*0 frames shown'
 }
 
-@test "with no device, it says how to make one" {
-	lab_remove_device siwstat0
-	run -1 siwstat qp
-	assert_contains "$output" "modprobe siw and rdma link add"
-}
-
 @test "a device that is removed while the list is read does not hide its neighbour" {
 	local tracer
 	lab_add_device siwstat1 siw 10.79.1.1
@@ -310,4 +304,10 @@ own_sockets() {
 	kill -CONT "$(tr -d ' ' <"/proc/$tracer/task/$tracer/children")"
 	wait "$tracer"
 	assert_equal "$(<found)" $'siwstat0\nsiwstat2'
+}
+
+@test "with no device, it says how to make one" {
+	lab_remove_device siwstat0
+	run -1 siwstat qp
+	assert_contains "$output" "modprobe siw and rdma link add"
 }
