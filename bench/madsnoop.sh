@@ -29,8 +29,10 @@ sync # or writing these out would compete with the first runs
 compare() { # what, file
 	local tshark_s
 	tshark_s=$(RUNS=1 WARMUP=0 seconds "tshark -n -r $2")
-	row "madsnoop -r, 1M MADs of $1, text" s "$(seconds "madsnoop -r $2")" tshark "$tshark_s" 20
-	row "madsnoop -r, 1M MADs of $1, JSON" s "$(seconds "madsnoop -r $2 -j")" "tshark, text" "$tshark_s" 10
+	row "madsnoop -r, 1M MADs of $1, text" s "$(RUNS=15 seconds "madsnoop -r $2")" \
+		tshark "$tshark_s" 20
+	row "madsnoop -r, 1M MADs of $1, JSON" s "$(RUNS=15 seconds "madsnoop -r $2 -j")" \
+		"tshark, text" "$tshark_s" 10
 	row "madsnoop -r, 1M MADs of $1, filter matching nothing" s "$(RUNS=9 seconds "madsnoop -r $2 -a SPR")" \
 		"tcpdump --count" "$(RUNS=9 seconds "tcpdump -r $2 --count")" 0.77
 }

@@ -30,7 +30,10 @@ row 'siwstat trace -r, 21 FPDUs' s "$(seconds "siwstat trace -r $small")" \
 rm usual.pcap
 
 "$ROOT/tests/lab/kernel-lab" run "$ROOT/bench/siwstat-guest" >&2
-in_lab() { jq --arg command "$1" '.results[] | select(.command == $command).median' lab.json; }
+in_lab() {
+	jq -s --arg command "$1" '[.[].results[] | select(.command == $command).times[]] |
+		sort | .[length / 2 | floor]' close.json rest.json
+}
 for pair in qp:qp cep:cm_id; do
 	ours=${pair%:*} theirs=${pair#*:}
 	row "siwstat $ours, 2,000 QPs (emulated CPU)" s "$(in_lab "siwstat $ours")" \
