@@ -64,6 +64,12 @@ static inline struct value value_plain(const char *text, size_t length)
 	return (struct value){ .kind = VALUE_TEXT, .plain_length = (uint32_t)length, .text = text };
 }
 
+/* The same for a string. NULL is unknown. */
+static inline struct value value_word(const char *word)
+{
+	return word ? value_plain(word, strlen(word)) : VALUE_NONE;
+}
+
 static inline struct value value_uint(uint64_t number)
 {
 	return (struct value){ .kind = VALUE_UINT, .uint = number };

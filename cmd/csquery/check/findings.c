@@ -35,8 +35,8 @@ static void add(const struct subject *subject, enum check_status status, const c
 	text_char(&words, ' ');
 	text_terminal(&words, predicate);
 
-	findings->list = reserve_array(findings->list, findings->count + 1, &findings->room,
-				       sizeof(*findings->list));
+	findings->list = grow_array(findings->list, findings->count, &findings->room,
+				    sizeof(*findings->list));
 	findings->list[findings->count] =
 		(struct finding){ status, findings->count, xstrdup(text_string(&words)) };
 	findings->count++;

@@ -87,8 +87,8 @@ static int add_rule(struct thresholds *thresholds, struct text_file *file, struc
 
 	if (thresholds->count == THRESHOLD_RULES_MAX)
 		return text_file_fail(file, "more than %d thresholds", THRESHOLD_RULES_MAX);
-	thresholds->rules = reserve_array(thresholds->rules, thresholds->count + 1,
-					  &thresholds->room, sizeof(*thresholds->rules));
+	thresholds->rules = grow_array(thresholds->rules, thresholds->count, &thresholds->room,
+				       sizeof(*thresholds->rules));
 	thresholds->rules[thresholds->count++] = rule;
 	return 0;
 }

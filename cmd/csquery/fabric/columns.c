@@ -59,17 +59,17 @@ void fabric_port_values(const struct map *map, const struct port *port, struct v
 	values[COL_NODE] = value_text(port->name);
 	values[COL_GUID] = value_hex(port->id, GUID_DIGITS);
 	values[COL_LID] = value_uint(topo_address_port(&map->topo, index)->lid);
-	values[COL_TYPE] = word_value(type_names[map->topo.nodes[own->node].type]);
-	values[COL_STATE] = word_value(port_state_name(port->state));
+	values[COL_TYPE] = value_word(type_names[map->topo.nodes[own->node].type]);
+	values[COL_STATE] = value_word(port_state_name(port->state));
 	values[COL_PEER] = value_text(peer.name);
 	values[COL_PEER_PORT] =
 		own->peer == TOPO_NONE ? VALUE_NONE : value_uint(map->topo.ports[own->peer].number);
 	values[COL_PEER_GUID] = value_if(peer.name, value_hex(peer.guid, GUID_DIGITS));
 	values[COL_LINK] = value_toned(
 		tone,
-		word_value(port->state == PORT_DOWN ? "down" : rate_names[own->width][own->speed]));
+		value_word(port->state == PORT_DOWN ? "down" : rate_names[own->width][own->speed]));
 	values[COL_DEGRADED] = value_if(best.width && best.speed, value_bool(degraded));
-	values[COL_COULD_BE] = value_if(degraded, word_value(rate_names[best.width][best.speed]));
+	values[COL_COULD_BE] = value_if(degraded, value_word(rate_names[best.width][best.speed]));
 }
 
 /* A tick is a multiple of the time for one byte on a lane, but on a Quantum on the whole port. */

@@ -61,8 +61,8 @@ struct past_port *history_add_port(struct history *history, uint64_t id, uint32_
 	if (history_find(history, id, number))
 		return NULL;
 	guid_map_add(&history->by_key, port_key(id, number), history->port_count);
-	history->ports = reserve_array(history->ports, (size_t)history->port_count + 1,
-				       &history->port_room, sizeof(*history->ports));
+	history->ports = grow_array(history->ports, history->port_count, &history->port_room,
+				    sizeof(*history->ports));
 	port = &history->ports[history->port_count++];
 	*port = (struct past_port){ .id = id, .number = number, .first = history->reading_count };
 	return port;
@@ -140,8 +140,8 @@ static void note_growth(struct pairing *pairing, uint16_t counter, uint64_t star
 		growth->delta += delta;
 		return;
 	}
-	past->growth = reserve_array(past->growth, (size_t)past->growth_count + 1,
-				     &past->growth_room, sizeof(*past->growth));
+	past->growth = grow_array(past->growth, past->growth_count, &past->growth_room,
+				  sizeof(*past->growth));
 	past->growth[past->growth_count++] =
 		(struct growth){ start_us, pairing->time_us, delta, counter };
 }

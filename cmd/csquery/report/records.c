@@ -121,11 +121,11 @@ static void fill_row(struct value *row, const struct sample *sample)
 				       value_text(counter->name));
 	row[COL_RAW] = value_if(reading->status != STATUS_UNAVAILABLE, value_uint(reading->raw));
 	row[COL_VALUE] = sample_value(sample);
-	row[COL_UNIT] = word_value(counter_unit_name(counter->unit));
-	row[COL_SOURCE] = word_value(reading_origin_name(reading->origin));
+	row[COL_UNIT] = value_word(counter_unit_name(counter->unit));
+	row[COL_SOURCE] = value_word(reading_origin_name(reading->origin));
 	row[COL_STATUS] = value_toned(status_tone(reading->status),
-				      word_value(reading_status_name(reading->status)));
-	row[COL_SET] = word_value(counter_set_name(counter->set));
+				      value_word(reading_status_name(reading->status)));
+	row[COL_SET] = value_word(counter_set_name(counter->set));
 	row[COL_DELTA] = change ? scaled(counter, change->delta) : VALUE_NONE;
 	row[COL_RATE] = sample_rate(sample);
 	row[COL_SECONDS] =

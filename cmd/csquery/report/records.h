@@ -26,11 +26,5 @@ bool sample_is_notable(const struct sample *sample);
 struct value sample_value(const struct sample *sample);
 struct value sample_rate(const struct sample *sample);
 
-/* For one of our own words, which need no escapes. NULL is unknown. */
-static inline struct value word_value(const char *word)
-{
-	return word ? value_plain(word, strlen(word)) : VALUE_NONE;
-}
-
 /* The port's number, or unknown for a whole device. */
 struct value port_number_value(uint32_t number);

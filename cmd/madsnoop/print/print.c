@@ -40,9 +40,8 @@ void printer_add(struct printer *printer, const struct sighting *sighting, struc
 	const struct subject subject = printer_subject(printer, sighting, nodes);
 	const size_t start = printer->notes.length;
 
-	if (printer->count == printer->capacity)
-		printer->queue = grow_array(printer->queue, printer->count, &printer->capacity,
-					    sizeof(*printer->queue));
+	printer->queue = grow_array(printer->queue, printer->count, &printer->capacity,
+				    sizeof(*printer->queue));
 	(printer->output ? note_record : note_line)(printer, &subject);
 	printer->queue[printer->count++] =
 		(struct queued){ sighting, start, printer->notes.length };

@@ -104,7 +104,7 @@ static struct value event_name(enum mad_event_kind kind)
 {
 	switch (kind) {
 	case MAD_EVENT_MAD:
-		return value_plain("mad", strlen("mad"));
+		return value_word("mad");
 	case MAD_EVENT_RETRY:
 		return value_text("retry");
 	case MAD_EVENT_TIMEOUT:

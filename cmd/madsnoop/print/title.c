@@ -4,8 +4,7 @@
 
 static struct value word(const char *name, uint16_t number, int digits, char spare[NUMBER_NAME_MAX])
 {
-	name = name_or_number(name, number, digits, spare);
-	return value_plain(name, strlen(name));
+	return value_word(name_or_number(name, number, digits, spare));
 }
 
 static void build_text(struct title *title, uint8_t class, uint8_t method)
